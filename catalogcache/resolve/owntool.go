@@ -1,0 +1,56 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"gatewayd/catalogcache/rank"
+)
+
+// OwnTool is one of the gateway's own tools. Its text is ours, so models may see its name.
+type OwnTool struct {
+	Name        string
+	Description string
+	// Keywords are words and short phrases, in English and Chinese.
+	Keywords []string
+}
+
+type analysedTool struct {
+	tool    OwnTool
+	profile *rank.Profile
+}
+
+// analysedTools holds an *analysedTool by name. The same few tools come with every call.
+var analysedTools sync.Map
+
+func (t OwnTool) profile() *rank.Profile {
+	if value, ok := analysedTools.Load(t.Name); ok {
+		if known := value.(*analysedTool); known.tool.Description == t.Description && slices.Equal(known.tool.Keywords, t.Keywords) {
+			return known.profile
+		}
+	}
+	t.Keywords = slices.Clone(t.Keywords)
+	profile := rank.NewProfile(t.Name, t.Description, t.Keywords)
+	analysedTools.Store(t.Name, &analysedTool{t, profile})
+	return profile
+}
+
+// RankTools returns the indexes of the tools that share a word with query, in either
+// language, best first. A tool whose very name is the query comes first.
+func RankTools(query string, tools []OwnTool) []int {
+	need := rank.ParseNeed(query)
+	scores := make([]float32, len(tools))
+	var order []int
+	for i, tool := range tools {
+		scores[i] = need.Match(tool.profile()).Score
+		if tool.Name == query {
+			scores[i] += 100
+		}
+		if scores[i] > 0 {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	return order
+}
