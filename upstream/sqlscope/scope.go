@@ -1,0 +1,141 @@
+// Package sqlscope confines SQL on SiYuan's index to the notebooks that a caller may read.
+//
+// A statement is not filtered afterwards. It is given common table expressions that take the names
+// of the index tables and hold only readable rows. [Scope.Wrap] does that for the gateway's own
+// statements, and [Confiner.Confine] for a caller's. The package only makes and reads text:
+// send it to /api/query/sql with mode "readonly".
+package sqlscope
+
+import (
+	"slices"
+	"strings"
+)
+
+// Scope is a set of readable notebooks. The zero value reads nothing.
+type Scope struct {
+	// Notebooks are the ids of the readable notebooks or, with AllExcept, of the unreadable ones.
+	Notebooks []string
+	AllExcept bool
+	// Unrestricted hides nothing, not even borrowed text, and overrides the other fields.
+	// It is for a caller who can read every notebook.
+	Unrestricted bool
+}
+
+// ownPrefix starts every name that this package adds to a statement.
+const ownPrefix = "gwd_"
+
+// verbatim opens a statement so that the kernel hands it to SQLite as written: its first parser
+// fails on NOT MATERIALIZED, and it skips the second when it sees ||. The word LIMIT lifts its row cap.
+const verbatim = "gwd_verbatim AS NOT MATERIALIZED (SELECT 1||1 LIMIT 1)"
+
+// Wrap scopes one of the gateway's own SELECT statements, which may start with WITH. Values in it must
+// come from [Literal], and its own CTEs must not be named like an index table. A name qualified with
+// main, and blocks_fts, are not scoped: restrict those with [Scope.Visible].
+//
+// The kernel puts no row cap on the result, and answers null when there are no rows.
+func (s Scope) Wrap(trusted string) string {
+	tokens, _ := tokenize(trusted) // the kernel reports a malformed statement
+	ctes := []string{verbatim}
+	if !s.Unrestricted {
+		var shadows []string
+		for _, t := range tables {
+			if tokens == nil || mentions(tokens, t.name) {
+				shadows = append(shadows, s.shadow(t, open))
+			}
+		}
+		ctes = append(append(ctes, s.borrowedCTEs(trusted+strings.Join(shadows, ""))...), shadows...)
+	}
+	rest, joint := skipBlank(trusted), " "
+	for _, keyword := range []string{"with", "recursive"} { // SQLite finds recursion without the keyword
+		if len(tokens) > 0 && tokens[0].is(keyword) {
+			rest, joint, tokens = skipBlank(rest[len(keyword):]), ", ", tokens[1:]
+		}
+	}
+	return "WITH " + strings.Join(ctes, ", ") + joint + rest
+}
+
+// mentions reports whether name occurs other than after a dot.
+func mentions(tokens []token, name string) bool {
+	for i, t := range tokens {
+		if t.canName() && t.folded == name && (i == 0 || !tokens[i-1].is(".")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Visible returns the condition under which every column of a stored row may be read or matched.
+// The row is one of main.<table> or of blocks_fts, and alias is its name in the statement, which must
+// then go through [Scope.Wrap]. Rows that the scoped tables show with a column blanked, such as embeds
+// and databases, fail it. So does every row of an unknown table.
+func (s Scope) Visible(table, alias string) string {
+	if s.Unrestricted {
+		return "1"
+	}
+	if table == "blocks_fts" {
+		table = "blocks"
+	}
+	if tableIndex(table) < 0 {
+		return "0"
+	}
+	condition := s.rowCondition(table, alias)
+	if whole := s.blanking(table, alias).unless; whole != "" {
+		condition += " AND " + whole
+	}
+	return "(" + condition + ")"
+}
+
+// readable is the condition that a notebook id is in the scope.
+func (s Scope) readable(box string) string {
+	if s.AllExcept {
+		return box + " NOT IN (" + Literals(s.Notebooks) + ")"
+	}
+	return box + " IN (" + Literals(s.Notebooks) + ")"
+}
+
+// barrier is the way a shadow keeps a statement's conditions away from the rows that it rejects.
+// Without one SQLite may test them first, and an error or a delay would tell what a hidden row holds.
+type barrier uint8
+
+const (
+	// open has none, which suits the gateway's own conditions.
+	open barrier = iota
+	// joined tests the row under one alias and shows it under a second, which is reached only by rowid and
+	// only after the test. Equating the indexed columns lets lookups pass from the second to the first.
+	joined
+	// copied makes a copy of the readable rows, on which SQLite can build indexes of its own.
+	copied
+)
+
+// shadow is the CTE that takes the place of t.
+func (s Scope) shadow(t table, b barrier) string {
+	const shown = ownPrefix + "row"
+	blank := s.blanking(t.name, shown)
+	columns := splitColumns(t.columns)
+	for i, column := range columns {
+		columns[i] = shown + "." + column
+		if value, ok := blank.columns[column]; ok {
+			columns[i] = value + " AS " + column
+		}
+	}
+	return t.shadow(b, strings.Join(columns, ","), func(alias string) string { return s.rowCondition(t.name, alias) })
+}
+
+func (t table) shadow(b barrier, columns string, condition func(alias string) string) string {
+	const shown = ownPrefix + "row"
+	stored := "main." + t.name + " "
+	if b == joined && t.indexed != "" {
+		tested := ownPrefix + t.name
+		link := []string{condition(tested), shown + ".rowid=" + tested + ".rowid"}
+		for column := range slices.Values(splitColumns(t.indexed)) {
+			link = append(link, shown+"."+column+" IS "+tested+"."+column)
+		}
+		return t.name + " AS NOT MATERIALIZED (SELECT " + columns + " FROM " + stored + tested +
+			" CROSS JOIN " + stored + shown + " NOT INDEXED WHERE " + strings.Join(link, " AND ") + ")"
+	}
+	body := "SELECT " + columns + " FROM " + stored + shown + " WHERE " + condition(shown)
+	if b == open {
+		return t.name + " AS NOT MATERIALIZED (" + body + ")"
+	}
+	return t.name + " AS MATERIALIZED (" + body + " LIMIT -1)"
+}
