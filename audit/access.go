@@ -43,6 +43,8 @@ type Grants map[string]Permissions
 
 // Agent is an authenticated caller.
 type Agent struct {
+	// ID is unique to a token, so a later token of the same Name is a different agent.
+	ID   string
 	Name string
 	// Named marks an agent with a token of its own. Only then do Grants apply, even when empty.
 	Named  bool

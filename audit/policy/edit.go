@@ -1,0 +1,136 @@
+package policy
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+
+	"gatewayd/audit"
+)
+
+// withRules gives the file's text with these rules changed or added, and all else as the owner wrote it.
+func (s *Snapshot) withRules(rules []audit.Rule) []byte {
+	tree := s.tree.Clone()
+	newline := "\n"
+	if bytes.Contains(s.text, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	root := tree.Value.(*hujson.Object)
+	indent := "  "
+	if len(root.Members) > 0 {
+		indent = cmp.Or(indentOf(root.Members[0].Name.BeforeExtra), indent)
+	}
+	if tree.Find("/notebooks") == nil {
+		addMember(root, "notebooks", &hujson.Array{}, newline+indent)
+	}
+	list := tree.Find("/notebooks").Value.(*hujson.Array)
+	position := map[string]int{}
+	for i, rule := range s.Rules.List() {
+		position[rule.ID] = i
+	}
+	for _, rule := range rules {
+		old, listed := s.Rules.Find(rule.ID)
+		if !listed {
+			addEntry(list, rule, newline, indent)
+			continue
+		}
+		entry := &list.Elements[position[rule.ID]]
+		if rule.Name != old.Name {
+			setMember(entry, "name", quote(rule.Name))
+		}
+		if rule.Permissions != old.Permissions {
+			setMember(entry, "permissions", letterList(rule.Permissions))
+		}
+	}
+
+	// Undo what readSyntax did for the parser.
+	text := bytes.TrimSuffix(tree.Pack(), []byte("\n"))
+	if bytes.HasPrefix(s.text, []byte(byteOrderMark)) {
+		copy(text, byteOrderMark)
+	}
+	return text
+}
+
+func quote(text string) hujson.Literal {
+	quoted, _ := jsontext.AppendQuote(nil, text) // Invalid UTF-8 becomes U+FFFD.
+	return quoted
+}
+
+// letterList is finished text: packing copies a Literal as it is.
+func letterList(p audit.Permissions) hujson.Literal {
+	return hujson.Literal(`["` + strings.Join(p.Letters(), `", "`) + `"]`)
+}
+
+// indentOf gives the blanks that begin the last line of extra, if it spans lines.
+func indentOf(extra hujson.Extra) string {
+	at := bytes.LastIndexByte(extra, '\n')
+	if at < 0 {
+		return ""
+	}
+	line := extra[at+1:]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+// makeRoom splits the text before a closing bracket, so that a comment stays with the item that it follows.
+// It gives what goes before a new last item.
+func makeRoom(closing *hujson.Extra, lead string) hujson.Extra {
+	comments := bytes.TrimRight(*closing, " \t\r\n")
+	blanks := (*closing)[len(comments):]
+	if len(comments) > 0 && !strings.Contains(lead, "\n") {
+		lead = string(blanks) // It holds the line end that a // comment needs.
+	}
+	*closing = blanks
+	return slices.Concat(comments, []byte(lead))
+}
+
+func addMember(object *hujson.Object, key string, value hujson.ValueTrimmed, lead string) {
+	object.Members = append(object.Members, hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: makeRoom(&object.AfterExtra, lead), Value: quote(key)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
+	})
+}
+
+func setMember(object *hujson.Value, key string, value hujson.Literal) {
+	member := object.Find("/" + key)
+	if member == nil {
+		addMember(object.Value.(*hujson.Object), key, value, " ")
+		return
+	}
+	// Comments inside a replaced list move in front of it.
+	if list, isList := member.Value.(*hujson.Array); isList {
+		keep := func(extra hujson.Extra) {
+			if !extra.IsStandard() {
+				member.BeforeExtra = slices.Concat(member.BeforeExtra, extra)
+			}
+		}
+		for _, element := range list.Elements {
+			keep(element.BeforeExtra)
+			keep(element.AfterExtra)
+		}
+		keep(list.AfterExtra)
+	}
+	member.Value = value
+}
+
+func addEntry(list *hujson.Array, rule audit.Rule, newline, indent string) {
+	entry := hujson.Value{Value: hujson.Literal(fmt.Sprintf(`{ "id": %s, "name": %s, "permissions": %s }`,
+		quote(rule.ID), quote(rule.Name), letterList(rule.Permissions)))}
+	lead := indent + indent
+	if len(list.Elements) > 0 {
+		last := list.Elements[len(list.Elements)-1]
+		lead = cmp.Or(indentOf(last.BeforeExtra), lead)
+		if last.AfterExtra != nil {
+			entry.AfterExtra = hujson.Extra{} // The owner writes trailing commas.
+		}
+	}
+	entry.BeforeExtra = makeRoom(&list.AfterExtra, newline+lead)
+	if !bytes.Contains(list.AfterExtra, []byte("\n")) {
+		list.AfterExtra = hujson.Extra(newline + indent)
+	}
+	list.Elements = append(list.Elements, entry)
+}

@@ -1,0 +1,212 @@
+package policy
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+
+	"gatewayd/audit"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// parse reads config.json. checks run on a file that is valid in itself. Every error is an *Error.
+func parse(path string, text []byte, checks ...func(*Snapshot) error) (*Snapshot, error) {
+	s := &Snapshot{text: text, ETag: digest(text), Gateway: jsontext.Value("{}")}
+	steps := []func(*Snapshot) error{readSyntax, readConnection, checkRepeatedKeys, readNotebooks, readGateway}
+	for _, step := range append(steps, checks...) {
+		if step == nil {
+			continue
+		}
+		if err := step(s); err != nil {
+			located := &Error{Problem: err.Error()}
+			errors.As(err, &located)
+			return nil, &Error{Path: path, Line: located.Line, Problem: s.withoutToken(located.Problem)}
+		}
+	}
+	return s, nil
+}
+
+func readSyntax(s *Snapshot) error {
+	for i, line := range bytes.Split(s.text, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return &Error{Line: i + 1, Problem: "this is not UTF-8 text: save the file as UTF-8"}
+		}
+	}
+	// The parser takes no byte order mark, and wants a last comment to end its line. Blanks keep the offsets.
+	source := slices.Concat(s.text, []byte("\n"))
+	if bytes.HasPrefix(source, []byte(byteOrderMark)) {
+		copy(source, "   ")
+	}
+	if len(bytes.TrimSpace(source)) == 0 {
+		return errors.New(`the file is empty: restore it, or write {"notebooks": []} to start again with R on every notebook`)
+	}
+	var err error
+	if s.tree, err = hujson.Parse(source); err != nil {
+		return syntaxError(s, err)
+	}
+	if s.tree.Value.Kind() != '{' {
+		return s.errorAt(&s.tree, "the file must hold one object, { ... }")
+	}
+	return nil
+}
+
+// syntaxError keeps only the place of the parser's error, whose words may quote the token.
+func syntaxError(s *Snapshot, err error) error {
+	var line, column int
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
+	problem := fmt.Sprintf(`not valid JSON at column %d: look for a missing comma or bracket just before, or text that is not in straight double quotes (")`, column)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		problem = "the file ends too early: a bracket, quote or comment is not closed"
+	}
+	return &Error{Line: min(line, s.lineAt(len(s.text))), Problem: problem}
+}
+
+func keyOf(member *hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
+
+func checkRepeatedKeys(s *Snapshot) error {
+	for value := range s.tree.All() {
+		object, isObject := value.Value.(*hujson.Object)
+		if !isObject {
+			continue
+		}
+		seen := map[string]bool{}
+		for i := range object.Members {
+			member := &object.Members[i]
+			key := keyOf(member)
+			if seen[key] {
+				return s.errorAt(&member.Name, "the key %q appears twice: keep one", key)
+			}
+			seen[key] = true
+		}
+	}
+	return nil
+}
+
+// checkSpelling lets other programs' keys pass, but not a near miss of one of ours.
+func checkSpelling(s *Snapshot, object *hujson.Object, ours ...string) error {
+	for i := range object.Members {
+		member := &object.Members[i]
+		key := keyOf(member)
+		if slices.Contains(ours, key) {
+			continue
+		}
+		for _, meant := range ours {
+			if isNearMiss(key, meant) {
+				return s.errorAt(&member.Name, "the key %q looks like a misspelling: write %q", key, meant)
+			}
+		}
+	}
+	return nil
+}
+
+// readText reads an optional string.
+func readText(s *Snapshot, object *hujson.Value, key string) (string, error) {
+	value := object.Find("/" + key)
+	if value == nil || value.Value.Kind() == 'n' {
+		return "", nil
+	}
+	if value.Value.Kind() != '"' {
+		return "", s.errorAt(value, "%q must be text in double quotes", key)
+	}
+	return value.Value.(hujson.Literal).String(), nil
+}
+
+func readConnection(s *Snapshot) error {
+	token, tokenErr := readText(s, &s.tree, "token")
+	address, addressErr := readText(s, &s.tree, "apiUrl")
+	s.Token, s.APIURL = strings.TrimSpace(token), cmp.Or(strings.TrimSpace(address), DefaultAPIURL)
+	return cmp.Or(addressErr, tokenErr, checkSpelling(s, s.tree.Value.(*hujson.Object), "apiUrl", "token", "notebooks", "gateway"))
+}
+
+func readGateway(s *Snapshot) error {
+	value := s.tree.Find("/gateway")
+	if value == nil {
+		return nil
+	}
+	if value.Value.Kind() != '{' {
+		return s.errorAt(value, `"gateway" must be an object, { ... }`)
+	}
+	s.Gateway = standardJSON(value)
+	return nil
+}
+
+func standardJSON(value *hujson.Value) []byte {
+	plain := value.Clone()
+	plain.Minimize()
+	return plain.Pack()
+}
+
+func readNotebooks(s *Snapshot) error {
+	var rules []audit.Rule
+	if list := s.tree.Find("/notebooks"); list != nil {
+		entries, isList := list.Value.(*hujson.Array)
+		if !isList {
+			return s.errorAt(list, `"notebooks" must be a list, [ ... ]`)
+		}
+		first := map[string]*hujson.Value{}
+		for i := range entries.Elements {
+			entry := &entries.Elements[i]
+			rule, err := readRule(s, entry)
+			if err != nil {
+				return err
+			}
+			if earlier := first[rule.ID]; earlier != nil {
+				return s.errorAt(entry, "notebook %s is already listed on line %d: keep one entry", rule.ID, s.lineAt(earlier.StartOffset))
+			}
+			first[rule.ID] = entry
+			rules = append(rules, rule)
+		}
+	}
+	s.Rules = audit.NewRules(rules)
+	return checkStrayRules(s)
+}
+
+// checkStrayRules refuses a rule that stands where it would have no effect.
+func checkStrayRules(s *Snapshot) error {
+	for value := range s.tree.All() {
+		if value.Value.Kind() != '{' || value.Find("/permissions") == nil {
+			continue
+		}
+		id, _ := readText(s, value, "id")
+		if _, listed := s.Rules.Find(id); IsNotebookID(id) && !listed {
+			return s.errorAt(value, `the entry for notebook %s has no effect here: move it into the "notebooks" list`, id)
+		}
+	}
+	return nil
+}
+
+func readRule(s *Snapshot, entry *hujson.Value) (rule audit.Rule, err error) {
+	object, isObject := entry.Value.(*hujson.Object)
+	if !isObject {
+		return rule, s.errorAt(entry, `a notebook must be written { "id": ..., "name": ..., "permissions": [...] }`)
+	}
+	if err = checkSpelling(s, object, "id", "name", "permissions"); err != nil {
+		return rule, err
+	}
+	if rule.ID, err = readText(s, entry, "id"); err != nil {
+		return rule, err
+	}
+	if !IsNotebookID(rule.ID) {
+		return rule, s.errorAt(cmp.Or(entry.Find("/id"), entry), `this notebook needs an "id" %s`, notebookIDForm)
+	}
+	if rule.Name, err = readText(s, entry, "name"); err != nil {
+		return rule, err
+	}
+	permissions := entry.Find("/permissions")
+	if permissions == nil {
+		return rule, s.errorAt(entry, `notebook %s has no "permissions": add a list such as ["R"] or ["NONE"]`, rule.ID)
+	}
+	if err := rule.Permissions.UnmarshalJSON(standardJSON(permissions)); err != nil {
+		return rule, s.errorAt(permissions, "notebook %s: %v", rule.ID, err)
+	}
+	return rule, nil
+}

@@ -1,0 +1,269 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"gatewayd/audit"
+)
+
+// TokensConfig sets up Tokens. The callbacks are as in Config, and must not call Add or Revoke.
+type TokensConfig struct {
+	StateDir string
+	// AgentToken and AdminToken come from the environment. An empty one is generated once and kept in StateDir.
+	AgentToken, AdminToken string
+	Logger                 *slog.Logger
+	OnChange               func([]audit.Change) error
+	OnError                func(error)
+}
+
+// NewAgent describes a named token to be made.
+type NewAgent struct {
+	Name   string
+	Grants audit.Grants
+	// Expires is zero for never, RatePerMinute for no limit.
+	Expires       time.Time
+	RatePerMinute int
+}
+
+// Tokens knows who may call. The daemon and commands can use one state folder at once.
+type Tokens struct {
+	keeper
+	agent, admin builtinToken
+	ring         atomic.Pointer[keyring]
+	// revoked has the hash of every token that is known to be revoked. mu guards it.
+	revoked map[string]bool
+}
+
+type tokenHistory struct {
+	Agents []storedAgent `json:"agents"`
+	// Builtin has the hashes of the default and admin tokens that the daemon last served, by name.
+	Builtin map[string]string `json:"builtin"`
+	// Revoked keeps an older copy of the agents file from reviving a token.
+	Revoked []string `json:"revoked"`
+}
+
+type tokenJournal = journal[tokenHistory]
+
+// OpenTokens reads the tokens, and generates the default and admin ones if need be.
+func OpenTokens(config TokensConfig) (*Tokens, error) {
+	dir := config.StateDir
+	if err := makeStateDir(dir); err != nil {
+		return nil, err
+	}
+	t := &Tokens{
+		keeper: keeper{
+			path:        filepath.Join(dir, "agents.json"),
+			journalPath: filepath.Join(dir, "agents-seen.json"),
+			logger:      loggerOrDiscard(config.Logger),
+			onChange:    config.OnChange,
+			onError:     config.OnError,
+		},
+		agent:   builtinToken{DefaultName, "GATEWAYD_TOKEN", "gwd_", config.AgentToken, filepath.Join(dir, "agent.token")},
+		admin:   builtinToken{AdminName, "GATEWAYD_ADMIN_TOKEN", "gwd_admin_", config.AdminToken, filepath.Join(dir, "admin.token")},
+		revoked: map[string]bool{},
+	}
+	err := t.exclusively(func() error {
+		_, err := t.catchUp(true)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// AgentToken gives the default agent's token.
+func (t *Tokens) AgentToken() string { return t.ring.Load().agentToken }
+
+// AdminToken gives the owner's token.
+func (t *Tokens) AdminToken() string { return t.ring.Load().adminToken }
+
+// Overridden tells a command that the daemon last ran with another token for DefaultName or AdminName
+// than this process has, as when only one of them has the environment variable.
+func (t *Tokens) Overridden(name string) bool {
+	j, err := readJournal[tokenHistory](t.journalPath)
+	if err != nil || j.Seen.Builtin[name] == "" {
+		return false
+	}
+	return j.Seen.Builtin[name] != t.builtinHashes()[name]
+}
+
+// List gives the named tokens, oldest first, expired ones included.
+func (t *Tokens) List() []audit.TokenInfo {
+	list := []audit.TokenInfo{}
+	for _, agent := range t.ring.Load().agents {
+		agent.Grants = maps.Clone(agent.Grants)
+		list = append(list, agent.TokenInfo)
+	}
+	return list
+}
+
+// Watch puts other processes' changes into force, within about half a second, until ctx ends.
+func (t *Tokens) Watch(ctx context.Context) {
+	t.poll(ctx, func(locked bool) {
+		_, err := t.catchUp(locked)
+		t.report(&t.reloadFault, err)
+	})
+}
+
+// Add makes a named token. Only its hash is kept, so the secret cannot be shown again.
+func (t *Tokens) Add(agent NewAgent) (secret string, err error) {
+	now := time.Now().UTC()
+	secret = newSecret("gwd_")
+	added := storedAgent{
+		TokenInfo: audit.TokenInfo{
+			ID: strings.ToLower(rand.Text()), Name: agent.Name, Grants: agent.Grants,
+			Created: now.Truncate(time.Second), Expires: agent.Expires.UTC(), RatePerMinute: agent.RatePerMinute,
+		},
+		SHA256: digest([]byte(secret)),
+	}
+	if err := checkAgent(added.TokenInfo); err != nil {
+		return "", err
+	}
+	if !agent.Expires.IsZero() && !agent.Expires.After(now) {
+		return "", fmt.Errorf("%w: the expiry lies in the past", ErrInvalidAgent)
+	}
+	err = t.update(func(agents []storedAgent, _ *tokenHistory) ([]storedAgent, error) {
+		if at := indexOfName(agents, agent.Name); at >= 0 {
+			return nil, fmt.Errorf("%w: revoke %q first, or choose another", ErrNameTaken, agents[at].Name)
+		}
+		return append(agents, added), nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return secret, nil
+}
+
+// Revoke ends a named token for good.
+func (t *Tokens) Revoke(name string) error {
+	for _, builtin := range []builtinToken{t.agent, t.admin} {
+		if name == builtin.name {
+			return fmt.Errorf("%w: to replace the %s token, delete %s or change %s", ErrInvalidAgent, name, builtin.path, builtin.variable)
+		}
+	}
+	return t.update(func(agents []storedAgent, history *tokenHistory) ([]storedAgent, error) {
+		at := indexOfName(agents, name)
+		if at < 0 {
+			return nil, fmt.Errorf("%w: %q", ErrNoSuchAgent, name)
+		}
+		history.Revoked = append(history.Revoked, agents[at].SHA256)
+		return slices.Delete(agents, at, at+1), nil
+	})
+}
+
+func (t *Tokens) update(plan func([]storedAgent, *tokenHistory) ([]storedAgent, error)) error {
+	return t.exclusively(func() error {
+		j, err := t.catchUp(true)
+		if err != nil {
+			return err
+		}
+		agents, err := plan(slices.Clone(t.ring.Load().agents), &j.Seen)
+		if err != nil {
+			return err
+		}
+		if err := t.save(j, agents); err != nil {
+			return fmt.Errorf("cannot save %s: %w", t.path, err)
+		}
+		_, err = t.catchUp(true)
+		return err
+	})
+}
+
+func (t *Tokens) save(j *tokenJournal, agents []storedAgent) error {
+	data, err := encodeVersioned(agentsFile{formatVersion, agents})
+	if err != nil {
+		return err
+	}
+	if len(data) > maxFileBytes {
+		return fmt.Errorf("it would grow past %d MiB", maxFileBytes>>20)
+	}
+	j.Intent = intent{digest(data), t.ownSource()}
+	if err := j.save(); err != nil {
+		return err
+	}
+	return replaceFile(t.path, data, nil)
+}
+
+// catchUp puts the files into force and, given the lock, accounts for them.
+// While the agents file or its journal is broken no named token works: the edit may have been meant to revoke one.
+func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
+	old := t.ring.Load()
+	agentToken, adminToken, builtinErr := t.loadBuiltin(locked)
+	j, journalErr := readJournal[tokenHistory](t.journalPath)
+	agents, content, agentsErr := readAgents(t.path)
+	err := cmp.Or(builtinErr, journalErr, agentsErr)
+	if old == nil && err != nil {
+		return nil, err
+	}
+	if builtinErr != nil {
+		agentToken, adminToken = old.agentToken, old.adminToken
+	}
+	if journalErr != nil || agentsErr != nil {
+		t.ring.Store(newKeyring(agentToken, adminToken, nil))
+		return nil, err
+	}
+
+	for _, hash := range j.Seen.Revoked {
+		t.revoked[hash] = true
+	}
+	agents = slices.DeleteFunc(agents, func(a storedAgent) bool { return t.revoked[a.SHA256] })
+	t.ring.Store(newKeyring(agentToken, adminToken, agents))
+	if locked {
+		if j.stored == nil && old != nil {
+			j.Seen.Agents = old.agents // The journal was deleted: go on from the tokens in force.
+		}
+		t.account(j, content)
+	}
+	return j, err
+}
+
+func (t *Tokens) loadBuiltin(locked bool) (agentToken, adminToken string, err error) {
+	agentToken, agentErr := t.agent.load(locked)
+	adminToken, adminErr := t.admin.load(locked)
+	if err = cmp.Or(agentErr, adminErr); err == nil && agentToken == adminToken {
+		err = errors.New("the agent token and the admin token are the same, so an agent could grant itself anything: change GATEWAYD_TOKEN or GATEWAYD_ADMIN_TOKEN")
+	}
+	return agentToken, adminToken, err
+}
+
+func (t *Tokens) builtinHashes() map[string]string {
+	ring := t.ring.Load()
+	return map[string]string{DefaultName: digest([]byte(ring.agentToken)), AdminName: digest([]byte(ring.adminToken))}
+}
+
+func (t *Tokens) account(j *tokenJournal, content string) {
+	agents := t.ring.Load().agents
+	changes := agentChanges(j.Seen.Agents, agents)
+	for i, change := range changes {
+		// A revocation holds from the moment that its intent is saved, even if the agents file never follows.
+		if change.Kind == audit.TokenRevoked && t.revoked[agentsByID(j.Seen.Agents)[change.Token.ID].SHA256] {
+			changes[i].Source = j.Intent.Source
+		}
+	}
+	// A command's environment says nothing about the tokens that the daemon serves.
+	if t.isDaemon() {
+		hashes := t.builtinHashes()
+		for _, builtin := range []builtinToken{t.agent, t.admin} {
+			if was := j.Seen.Builtin[builtin.name]; was != "" && was != hashes[builtin.name] {
+				info := &audit.TokenInfo{ID: builtin.name, Name: builtin.name}
+				changes = append(changes, audit.Change{Kind: audit.TokenChanged, Source: builtin.source(), Token: info})
+			}
+		}
+		j.Seen.Builtin = hashes
+	}
+	j.Seen.Agents, j.Seen.Revoked = agents, slices.Sorted(maps.Keys(t.revoked))
+	j.note(changes, content)
+	t.report(&t.journalFault, j.handOver(t.onChange))
+}
