@@ -59,6 +59,7 @@ func OpenSample(t testing.TB) *Kernel {
 	}
 	server := httptest.NewServer(workspace)
 	t.Cleanup(func() {
+		server.CloseClientConnections() // ends any statement that is still running
 		server.Close()
 		if err := workspace.Close(); err != nil {
 			t.Errorf("close the sample workspace: %v", err)
@@ -75,7 +76,8 @@ func (k *Kernel) For(t testing.TB) *Kernel {
 }
 
 func newKernel(t testing.TB, url, token string) *Kernel {
-	client := &http.Client{Transport: &http.Transport{}, Timeout: 2 * time.Minute}
+	// Asked for gzip, the kernel turns its 404 into an empty 200.
+	client := &http.Client{Transport: &http.Transport{DisableCompression: true}, Timeout: 2 * time.Minute}
 	t.Cleanup(client.CloseIdleConnections)
 	return &Kernel{URL: url, Token: token, t: t, client: client}
 }

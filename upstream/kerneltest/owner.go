@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -113,10 +114,25 @@ func (k *Kernel) CreateNotebook(name string) string {
 		Notebook Notebook `json:"notebook"`
 	}
 	k.Call("/api/notebook/createNotebook", Args{"name": name}, &made)
-	if k.ledger != nil {
+	if k.Real {
 		k.must(k.ledger.add(made.Notebook.ID))
+		k.awaitFirstIndexing(made.Notebook.ID)
 	}
 	return made.Notebook.ID
+}
+
+// awaitFirstIndexing waits out the task that indexes a new notebook. It adds
+// rows without removing any, so a document made before it runs is indexed
+// twice. The notebook's hidden document usually is, which shows that it has run.
+func (k *Kernel) awaitFirstIndexing(notebook string) {
+	k.t.Helper()
+	patience := time.Now().Add(3 * time.Second)
+	k.Eventually("the notebook is indexed", func() bool {
+		k.Flush()
+		var rows []struct{}
+		k.Query("SELECT id FROM blocks WHERE id = '"+notebook+"'", &rows)
+		return len(rows) > 1 || time.Now().After(patience)
+	})
 }
 
 // CreateDoc makes a document at a title path such as /a/b and returns its id.
@@ -159,6 +175,25 @@ func (k *Kernel) Children(id string) []Block {
 func (k *Kernel) Flush() {
 	k.t.Helper()
 	k.Call("/api/sqlite/flushTransaction", nil, nil)
+}
+
+// IndexEmbed puts an embed's result into its index row, as SiYuan's window or
+// its ten-minute job would. The embed must select whole rows of blocks.
+func (k *Kernel) IndexEmbed(id string) {
+	k.t.Helper()
+	k.Flush()
+	if !k.Real {
+		return // the sample does it on every flush
+	}
+	source, _, _ := strings.Cut(k.Kramdown(id), "}}\n")
+	var rows []Block
+	k.Query(strings.TrimPrefix(source, "{{"), &rows)
+	var result strings.Builder
+	for _, row := range rows {
+		result.WriteString(row.Markdown)
+	}
+	k.Call("/api/search/updateEmbedBlock", Args{"id": id, "content": result.String()}, nil)
+	k.Flush()
 }
 
 // EnsureRepoKey makes snapshots available. It leaves an existing key alone,
