@@ -1,0 +1,203 @@
+package kramdown
+
+import "strings"
+
+// inlineSurvey walks one paragraph, heading or table.
+type inlineSurvey struct {
+	*survey
+	base    int // offset of the block in the whole text
+	ahead   finder
+	inTable bool
+	// shadow is how far a construct that we could not follow may reach. Nothing under it is certain.
+	shadow int
+	// labels counts the open brackets that may turn out to be the text of a link.
+	labels int
+}
+
+// inlines blanks the prose and code spans of a block, up to the first point where the kernel might disagree.
+func (s *survey) inlines(from, to int, inTable bool) {
+	text := s.text[from:to]
+	if disguisesMarkup(text) {
+		return
+	}
+	w := inlineSurvey{survey: s, base: from, ahead: finder{text: text}, inTable: inTable}
+	ticks := backticks{text: text}
+	for i := 0; i < len(text); {
+		n, inert := 1, true
+		switch text[i] {
+		case '`':
+			length, end := ticks.span(i)
+			if n = max(length, end-i); i < w.shadow || w.spansCells(i, i+n) {
+				return
+			}
+			if strings.Contains(text[i:i+n], "<span") {
+				s.blank(from+i, from+i+n)
+				return // the kernel goes on to cut a closing tag out of the text around it
+			}
+		case '\\':
+			if i+1 < len(text) && isPunct(text[i+1]) && i >= w.shadow {
+				if n = 2; text[i+1] == '<' {
+					n = 1
+					w.cast(i, ">")
+				}
+			}
+		case '$':
+			n, inert = w.math(i), false
+		case '<':
+			n, inert = w.tag(i), false
+		case '(':
+			if ref, ok := cutRef(&w.ahead, i); ok {
+				n, inert = w.ref(ref), false
+			}
+		case '[':
+			if w.labels++; i > 0 && text[i-1] == '!' {
+				w.cast(i, "](") // an image's text becomes an attribute
+				if end := w.ahead.nextOrEnd("]", i); w.isPlain(i+1, end) && w.shadow == len(text) && w.labels == 1 && strings.HasPrefix(text[end:], "](") {
+					w.shadow = end
+				}
+			}
+		case ']':
+			if i >= w.shadow {
+				w.labels = max(w.labels-1, 0)
+			}
+			if strings.HasPrefix(text[i:], "](") {
+				n, inert = w.destination(i), false
+			}
+		case '&':
+			end := min(w.ahead.nextOrEnd(" ", i), w.ahead.nextOrEnd("\n", i))
+			if semicolon := w.ahead.nextOrEnd(";", i); semicolon < end {
+				w.shadow = max(w.shadow, semicolon+1)
+			}
+		case '{':
+			// After a mark or at the start of a cell, this is an attribute list.
+			if strings.HasPrefix(text[i:], "{:") && !(i > 1 && (isLetter(text[i-1]) || text[i-1] == ' ' && isWordByte(text[i-2]))) {
+				w.shadow = max(w.shadow, w.ahead.nextOrEnd("}", i)+1)
+			}
+		}
+		if inert && i >= w.shadow {
+			s.blank(from+i, from+i+n)
+		}
+		i += n
+	}
+}
+
+func isWordByte(c byte) bool { return isLetter(c) || c >= 0x80 || c == ':' || c == ',' }
+
+// disguisesMarkup reports whether text would be stored as plain text that the kernel later prints like markup.
+func disguisesMarkup(text string) bool {
+	if !strings.Contains(text, "&") && !strings.Contains(text, zeroWidth) {
+		return false
+	}
+	plain := decode(text).text
+	for _, markup := range []string{"{:", "{{", "((", "\n"} {
+		if strings.Count(plain, markup) > strings.Count(strings.ReplaceAll(text, `\`, ""), markup) {
+			return true
+		}
+	}
+	return false
+}
+
+// cast extends the shadow over the rest of the block, if the construct at i has any closer to end on.
+func (w *inlineSurvey) cast(i int, closer string) {
+	if w.ahead.next(closer, i+1) >= 0 {
+		w.shadow = len(w.ahead.text)
+	}
+}
+
+// spansCells reports whether the range may be cut in two before its inlines are parsed.
+func (w *inlineSurvey) spansCells(from, to int) bool {
+	if w.ahead.nextOrEnd("\n", from) < to {
+		return true
+	}
+	if !w.inTable {
+		return false
+	}
+	at := w.ahead.nextOrEnd("|", from)
+	for at < to && at > 1 && w.ahead.text[at-1] == '\\' && w.ahead.text[at-2] != '\\' {
+		at = w.ahead.nextOrEnd("|", at+1)
+	}
+	return at < to
+}
+
+// isPlain reports whether nothing in the range can open a construct that reaches beyond it.
+// Then it does not matter whether the kernel takes the range as a whole or byte by byte.
+func (w *inlineSurvey) isPlain(from, to int) bool {
+	for _, opener := range []string{"`", "$", "<", "[", "]", "(("} {
+		if w.ahead.nextOrEnd(opener, from) < to {
+			return false
+		}
+	}
+	return !w.spansCells(from, to) && (to == from || w.ahead.text[to-1] != '\\')
+}
+
+func (w *inlineSurvey) math(i int) int {
+	text := w.ahead.text
+	end := w.ahead.next("$", i+1)
+	if i >= w.shadow && end > i+1 && !isSpace(text[i+1]) && !isSpace(text[end-1]) && w.isPlain(i+1, end) && w.ahead.nextOrEnd("&", i) > end {
+		return end + 1 - i
+	}
+	w.cast(i, "$")
+	return 1
+}
+
+func (w *inlineSurvey) tag(i int) int {
+	text := w.ahead.text
+	if i < w.shadow {
+		w.cast(i, ">")
+		return 1
+	}
+	if m, ok := cutMark(text[i:]); ok && !w.spansCells(i, i+m.length) && isPlainMark(m) {
+		w.markLive(i)
+		return m.length
+	}
+	if t, ok := cutTag(text[i:]); ok && t.attrs == "" {
+		end := w.ahead.nextOrEnd("<", i+1)
+		if t.name == "br" {
+			return t.length
+		}
+		if closer := "</" + t.name + ">"; strings.HasPrefix(text[end:], closer) && w.isPlain(i+t.length, end) && w.ahead.nextOrEnd("&", i) > end {
+			return end + len(closer) - i
+		}
+	}
+	w.cast(i, ">")
+	return 1
+}
+
+// isPlainMark reports whether the kernel certainly reads a span as one mark, and not as an autolink or as text.
+func isPlainMark(m mark) bool {
+	return m.attrs == m.attrs.filter(func(_, value string) bool { return !strings.Contains(value, ">") })
+}
+
+func (w *inlineSurvey) markLive(i int) {
+	if w.labels == 0 || w.ahead.next("](", i) < 0 {
+		w.live[w.base+i] = true
+	}
+}
+
+func (w *inlineSurvey) ref(ref printedRef) int {
+	text := w.ahead.text
+	if ref.start >= w.shadow && ref.closed && !w.spansCells(ref.start, ref.end) && w.ahead.nextOrEnd(`\`, ref.start) >= ref.end {
+		anchor := text[ref.from:ref.to]
+		if source := text[ref.start:ref.end]; source == "(("+ref.ID+"))" || anchor != "" && source == refMarkdown(ref.ID, anchor, ref.Dynamic) {
+			w.markLive(ref.start)
+			return len(source)
+		}
+	}
+	w.shadow = len(text)
+	return 1
+}
+
+// destination skips the "](url)" of a link.
+func (w *inlineSurvey) destination(i int) int {
+	text := w.ahead.text
+	end := w.ahead.nextOrEnd(")", i)
+	if i >= w.shadow && end < len(text) && w.isPlain(i+2, end) && w.ahead.nextOrEnd("(", i+2) > end && w.ahead.nextOrEnd(`\`, i) > end {
+		url, title, titled := strings.Cut(text[i+2:end], ` "`)
+		if !strings.ContainsAny(url, ` "'`) && (!titled || strings.IndexByte(title, '"') == len(title)-1 && title != "") &&
+			!strings.HasPrefix(text[min(end+2, len(text)):], `"`) && !strings.HasPrefix(text[min(skipSpace(text, end+1), len(text)):], `"`) {
+			return end + 1 - i
+		}
+	}
+	w.cast(i, ")")
+	return 1
+}
