@@ -119,7 +119,7 @@ func setMember(object *hujson.Value, key string, value hujson.Literal) {
 
 func addEntry(list *hujson.Array, rule audit.Rule, newline, indent string) {
 	entry := hujson.Value{Value: hujson.Literal(fmt.Sprintf(`{ "id": %s, "name": %s, "permissions": %s }`,
-		quote(rule.ID), quote(rule.Name), letterList(rule.Permissions)))}
+		[]byte(quote(rule.ID)), []byte(quote(rule.Name)), []byte(letterList(rule.Permissions))))}
 	lead := indent + indent
 	if len(list.Elements) > 0 {
 		last := list.Elements[len(list.Elements)-1]

@@ -27,6 +27,9 @@ type keeper struct {
 	onChange    func([]audit.Change) error
 	onError     func(error)
 
+	// writers queue here, so that only one at a time polls for the file lock.
+	writers sync.Mutex
+	// mu is held while the state in force is replaced and callbacks run.
 	mu sync.Mutex
 	// reloadFault keeps the watched file from taking effect; journalFault only delays the audit log.
 	reloadFault, journalFault atomic.Pointer[error]
@@ -73,7 +76,10 @@ func (k *keeper) report(fault *atomic.Pointer[error], err error) {
 
 // exclusively runs work while no other goroutine or process uses the journal.
 func (k *keeper) exclusively(work func() error) error {
-	release, err := lockFile(k.journalPath+".lock", writerPatience)
+	deadline := time.Now().Add(writerPatience)
+	k.writers.Lock()
+	defer k.writers.Unlock()
+	release, err := lockFile(k.journalPath+".lock", time.Until(deadline))
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,6 @@ func newKeyring(agentToken, adminToken string, agents []storedAgent) *keyring {
 		sha256.Sum256([]byte(agentToken)): {identity: Identity{Agent: audit.Agent{ID: DefaultName, Name: DefaultName}}},
 		sha256.Sum256([]byte(adminToken)): {identity: Identity{Agent: audit.Agent{ID: AdminName, Name: AdminName}, Admin: true}},
 	}
-	// These come last, so a named token that is also set as the default one keeps its narrow grants.
 	for _, agent := range agents {
 		hash, _ := agent.hash()
 		named := audit.Agent{ID: agent.ID, Name: agent.Name, Named: true, Grants: agent.Grants}
@@ -75,7 +74,7 @@ type builtinToken struct {
 
 // load generates a token that is missing, if the caller holds the lock.
 func (b builtinToken) load(locked bool) (string, error) {
-	token, origin := b.given, b.variable
+	token := b.given
 	if token == "" {
 		data, err := readFile(b.path)
 		if isMissing(err) && locked {
@@ -85,13 +84,20 @@ func (b builtinToken) load(locked bool) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("the %s token: %w", b.name, err)
 		}
-		token, origin = strings.TrimPrefix(string(data), byteOrderMark), b.path
+		token = strings.TrimPrefix(string(data), byteOrderMark)
 	}
 	token = strings.TrimSpace(token)
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", fmt.Errorf("%s must hold one token of printable ASCII with no spaces; remove it to have one generated", origin)
+		return "", fmt.Errorf("%s must hold one token of printable ASCII with no spaces; remove it to have one generated", b.origin())
 	}
 	return token, nil
+}
+
+func (b builtinToken) origin() string {
+	if b.given != "" {
+		return b.variable
+	}
+	return b.path
 }
 
 func (b builtinToken) source() audit.Source {

@@ -16,7 +16,11 @@ import (
 	"gatewayd/audit"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	// maxNesting keeps the parser, which has no limit, from running out of stack.
+	maxNesting = 10_000
+)
 
 // parse reads config.json. checks run on a file that is valid in itself. Every error is an *Error.
 func parse(path string, text []byte, checks ...func(*Snapshot) error) (*Snapshot, error) {
@@ -36,7 +40,18 @@ func parse(path string, text []byte, checks ...func(*Snapshot) error) (*Snapshot
 }
 
 func readSyntax(s *Snapshot) error {
+	nesting := 0
 	for i, line := range bytes.Split(s.text, []byte("\n")) {
+		for _, c := range line {
+			if c == '[' || c == '{' {
+				nesting++
+			} else if (c == ']' || c == '}') && nesting > 0 {
+				nesting--
+			}
+			if nesting > maxNesting {
+				return &Error{Line: i + 1, Problem: "too many brackets are open"}
+			}
+		}
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return &Error{Line: i + 1, Problem: "this is not UTF-8 text: save the file as UTF-8"}
 		}
@@ -63,11 +78,15 @@ func readSyntax(s *Snapshot) error {
 func syntaxError(s *Snapshot, err error) error {
 	var line, column int
 	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
+	lines := bytes.Split(s.text, []byte("\n"))
+	line = max(1, min(line, len(lines)))
+	before := lines[line-1][:max(0, min(column-1, len(lines[line-1])))]
+	column = 1 + utf8.RuneCount(bytes.TrimPrefix(before, []byte(byteOrderMark))) // The parser counts bytes.
 	problem := fmt.Sprintf(`not valid JSON at column %d: look for a missing comma or bracket just before, or text that is not in straight double quotes (")`, column)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		problem = "the file ends too early: a bracket, quote or comment is not closed"
 	}
-	return &Error{Line: min(line, s.lineAt(len(s.text))), Problem: problem}
+	return &Error{Line: line, Problem: problem}
 }
 
 func keyOf(member *hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
@@ -170,14 +189,18 @@ func readNotebooks(s *Snapshot) error {
 	return checkStrayRules(s)
 }
 
-// checkStrayRules refuses a rule that stands where it would have no effect.
+// checkStrayRules refuses a rule that would withhold R, but stands where it has no effect.
 func checkStrayRules(s *Snapshot) error {
 	for value := range s.tree.All() {
 		if value.Value.Kind() != '{' || value.Find("/permissions") == nil {
 			continue
 		}
 		id, _ := readText(s, value, "id")
-		if _, listed := s.Rules.Find(id); IsNotebookID(id) && !listed {
+		if _, listed := s.Rules.Find(id); listed || !IsNotebookID(id) {
+			continue
+		}
+		var meant audit.Permissions
+		if err := meant.UnmarshalJSON(standardJSON(value.Find("/permissions"))); err != nil || !meant.Has(audit.Read) {
 			return s.errorAt(value, `the entry for notebook %s has no effect here: move it into the "notebooks" list`, id)
 		}
 	}

@@ -26,7 +26,8 @@ func findClipped(rules audit.Rules, id string) (audit.Rule, bool) {
 	return audit.Rule{}, false
 }
 
-// isNearMiss ignores case and punctuation, and allows one wrong letter for every four of meant, two at most.
+// isNearMiss ignores case and punctuation, and allows one wrong letter in all but the shortest keys.
+// Wider would catch other programs' keys, such as "notebookId".
 func isNearMiss(key, meant string) bool {
 	letters := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -34,7 +35,7 @@ func isNearMiss(key, meant string) bool {
 		}
 		return -1
 	}, key)
-	return withinEdits([]rune(letters), []rune(strings.ToLower(meant)), min(len(meant)/4, 2))
+	return withinEdits([]rune(letters), []rune(strings.ToLower(meant)), min(len(meant)/4, 1))
 }
 
 // withinEdits counts a wrong, missing or extra letter, or two swapped ones, as one edit.

@@ -203,6 +203,12 @@ func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
 	agentToken, adminToken, builtinErr := t.loadBuiltin(locked)
 	j, journalErr := readJournal[tokenHistory](t.journalPath)
 	agents, content, agentsErr := readAgents(t.path)
+	if journalErr == nil {
+		for _, hash := range j.Seen.Revoked {
+			t.revoked[hash] = true
+		}
+	}
+	builtinErr = cmp.Or(builtinErr, t.checkNotNamed(t.agent, agentToken, agents), t.checkNotNamed(t.admin, adminToken, agents))
 	err := cmp.Or(builtinErr, journalErr, agentsErr)
 	if old == nil && err != nil {
 		return nil, err
@@ -215,9 +221,6 @@ func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
 		return nil, err
 	}
 
-	for _, hash := range j.Seen.Revoked {
-		t.revoked[hash] = true
-	}
 	agents = slices.DeleteFunc(agents, func(a storedAgent) bool { return t.revoked[a.SHA256] })
 	t.ring.Store(newKeyring(agentToken, adminToken, agents))
 	if locked {
@@ -238,6 +241,16 @@ func (t *Tokens) loadBuiltin(locked bool) (agentToken, adminToken string, err er
 	return agentToken, adminToken, err
 }
 
+// checkNotNamed catches a daemon started from an agent's shell: revoking that agent would widen its token.
+// A command may well run there.
+func (t *Tokens) checkNotNamed(builtin builtinToken, token string, agents []storedAgent) error {
+	hash := digest([]byte(token))
+	if t.isDaemon() && (t.revoked[hash] || slices.ContainsFunc(agents, func(a storedAgent) bool { return a.SHA256 == hash })) {
+		return fmt.Errorf("a named or revoked token cannot be the %s token: remove %s", builtin.name, builtin.origin())
+	}
+	return nil
+}
+
 func (t *Tokens) builtinHashes() map[string]string {
 	ring := t.ring.Load()
 	return map[string]string{DefaultName: digest([]byte(ring.agentToken)), AdminName: digest([]byte(ring.adminToken))}
@@ -245,10 +258,10 @@ func (t *Tokens) builtinHashes() map[string]string {
 
 func (t *Tokens) account(j *tokenJournal, content string) {
 	agents := t.ring.Load().agents
-	changes := agentChanges(j.Seen.Agents, agents)
+	changes, before := agentChanges(j.Seen.Agents, agents), agentsByID(j.Seen.Agents)
 	for i, change := range changes {
 		// A revocation holds from the moment that its intent is saved, even if the agents file never follows.
-		if change.Kind == audit.TokenRevoked && t.revoked[agentsByID(j.Seen.Agents)[change.Token.ID].SHA256] {
+		if change.Kind == audit.TokenRevoked && t.revoked[before[change.Token.ID].SHA256] {
 			changes[i].Source = j.Intent.Source
 		}
 	}

@@ -12,7 +12,7 @@ var ErrBadQuery = errors.New("bad audit query")
 
 // cursor is a place between two lines. It stays valid when the file is rotated.
 type cursor struct {
-	mark   uint64
+	fileID
 	offset int64
 	// time, in Unix nanoseconds, finds the way when the file is gone.
 	time int64
@@ -20,10 +20,10 @@ type cursor struct {
 	ended map[uint64]int
 }
 
-const cursorFields = 3
+const cursorFields = 4
 
 func (c cursor) String() string {
-	words := []uint64{c.mark, uint64(c.offset), uint64(c.time)}
+	words := []uint64{c.mark, uint64(c.offset), uint64(c.time), uint64(c.number)}
 	for hash, count := range c.ended {
 		words = append(words, slices.Repeat([]uint64{hash}, count)...)
 	}
@@ -39,7 +39,7 @@ func parseCursor(text string) (cursor, error) {
 	if err != nil || len(data)%8 != 0 || len(words) < cursorFields || int64(words[1]) < 0 {
 		return cursor{}, badQuery("the cursor is not one that the log gave out")
 	}
-	c := cursor{mark: words[0], offset: int64(words[1]), time: int64(words[2]), ended: map[uint64]int{}}
+	c := cursor{fileID: fileID{words[0], int(words[3])}, offset: int64(words[1]), time: int64(words[2]), ended: map[uint64]int{}}
 	for _, hash := range words[cursorFields:] {
 		c.ended[hash]++
 	}
@@ -48,7 +48,13 @@ func parseCursor(text string) (cursor, error) {
 
 // find gives the index of the cursor's file, or -1 if that is gone.
 func (all segments) find(c cursor) int {
-	return slices.IndexFunc(all, func(s *segment) bool { return s.mark == c.mark && c.offset <= s.end })
+	found := -1
+	for i, s := range all {
+		if s.mark == c.mark && c.offset <= s.end && (found < 0 || s.number == c.number) {
+			found = i
+		}
+	}
+	return found
 }
 
 // tip is the place after the last line.
@@ -57,5 +63,5 @@ func (all segments) tip() cursor {
 		return cursor{ended: map[uint64]int{}}
 	}
 	last := all[len(all)-1]
-	return cursor{mark: last.mark, offset: last.end, time: last.info.ModTime().UnixNano(), ended: map[uint64]int{}}
+	return cursor{fileID: last.fileID, offset: last.end, time: last.info.ModTime().UnixNano(), ended: map[uint64]int{}}
 }

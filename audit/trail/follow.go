@@ -64,7 +64,7 @@ func Newer(ctx context.Context, dir string, filter Filter) (Page, error) {
 		if i != first {
 			at.offset = 0
 		}
-		at.mark, at.time = all[i].mark, all[i].info.ModTime().UnixNano()
+		at.fileID, at.time = all[i].fileID, all[i].info.ModTime().UnixNano()
 		if err := all[i].forward(ctx, at.offset, visit); err != nil {
 			return Page{}, err
 		}

@@ -101,12 +101,13 @@ func scanBack(ctx context.Context, dir string, filter Filter, accept func(*entry
 	if page == nil {
 		page = new(Page)
 	}
-	at := all.tip()
+	at, first := all.tip(), len(all)-1
 	page.Newer = at.String()
 	if filter.Cursor != "" {
 		if at, err = parseCursor(filter.Cursor); err != nil {
 			return err
 		}
+		first = all.find(at)
 	}
 
 	matches := filter.matcher()
@@ -125,7 +126,6 @@ func scanBack(ctx context.Context, dir string, filter Filter, accept func(*entry
 		at.offset = start
 		return true
 	}
-	first := all.find(at)
 	for i := first; i >= 0 && page.Older == ""; i-- {
 		s := all[i]
 		// Lines are not strictly in order of time, but none is later than its file.
@@ -133,7 +133,7 @@ func scanBack(ctx context.Context, dir string, filter Filter, accept func(*entry
 			continue
 		}
 		if i != first {
-			at.mark, at.offset = s.mark, s.end
+			at.fileID, at.offset = s.fileID, s.end
 		}
 		if err := s.backward(ctx, at.offset, visit); err != nil {
 			return err

@@ -20,12 +20,19 @@ const (
 	markBytes = 128
 )
 
+// fileID tells a file from the others, before and after it is rotated.
+type fileID struct {
+	// mark is a hash of how the file begins.
+	mark uint64
+	// number, which the file has or will get, decides between equal marks.
+	number int
+}
+
 // segment is one file of the log, open for reading.
 type segment struct {
 	file *os.File
 	info os.FileInfo
-	// mark tells this file from others whatever its name: a hash of how it begins.
-	mark uint64
+	fileID
 	// end is the offset after the last whole line.
 	end int64
 }
@@ -50,6 +57,9 @@ func openSegments(dir string) (all segments, err error) {
 			if slices.ContainsFunc(all, func(s *segment) bool { return os.SameFile(s.info, current.info) }) {
 				current.file.Close()
 			} else {
+				if current.number = 1; len(all) > 0 {
+					current.number += all[len(all)-1].number
+				}
 				all = append(all, current)
 			}
 		}()
@@ -64,6 +74,7 @@ func openSegments(dir string) (all segments, err error) {
 			return all, err
 		}
 		if rotated != nil {
+			rotated.number = number
 			all = append(all, rotated)
 		}
 	}

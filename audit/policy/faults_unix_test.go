@@ -1,0 +1,162 @@
+//go:build unix
+
+package policy
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"gatewayd/audit"
+)
+
+// childHome is set when a test runs as its own child process.
+var childHome = os.Getenv("POLICY_TEST_HOME")
+
+func (h *home) child() *exec.Cmd {
+	child := exec.CommandContext(h.t.Context(), os.Args[0], "-test.run=^"+h.t.Name()+"$", "-test.timeout=1m")
+	child.Env = append(os.Environ(), "POLICY_TEST_HOME="+filepath.Dir(h.path))
+	return child
+}
+
+// startChild returns once the child has printed a line.
+func (h *home) startChild() (kill func()) {
+	child := h.child()
+	output := must(child.StdoutPipe())
+	check(child.Start())
+	if line, err := bufio.NewReader(output).ReadString('\n'); line != "ready\n" {
+		h.t.Fatalf("the child said %q, %v", line, err)
+	}
+	return func() {
+		check(child.Process.Kill())
+		_ = child.Wait()
+	}
+}
+
+func TestKillDuringASaveLosesNeitherFileNorRecord(t *testing.T) {
+	if childHome != "" {
+		s := homeAt(t, childHome).command()
+		for i := 0; ; i++ {
+			id := fmt.Sprintf("20260404120000-%07d", len(s.Current().Rules.List()))
+			check(s.SetPermissions(audit.Notebook{ID: id, Name: "n"}, audit.None, ""))
+			if i == 0 {
+				fmt.Println("ready")
+			}
+		}
+	}
+	h := sampleHome(t)
+	for round := range 12 {
+		kill := h.startChild()
+		time.Sleep(time.Duration(round) * 300 * time.Microsecond)
+		kill()
+	}
+	s := h.daemon()
+	wantOn(t, s, workID, audit.None)
+	added := len(s.Current().Rules.List()) - len(sampleRules)
+	if got := strings.Join(h.changes, ""); added < 12 || got != strings.Repeat("n R>NONE command", added) {
+		t.Errorf("%d rules added, logged %q", added, h.changes)
+	}
+}
+
+func TestAFullDiskLeavesTheFileWhole(t *testing.T) {
+	text := sample + "// " + strings.Repeat("x", 4096)
+	if childHome == "" {
+		h := newHome(t)
+		h.write(text)
+		if output, err := h.child().CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
+	h := homeAt(t, childHome)
+	s, tokens := h.daemon(), h.daemonTokens()
+	var roomy syscall.Rlimit
+	check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &roomy))
+	// First there is no room for the journal, then none for the config.
+	for _, limit := range []syscall.Rlimit{{Cur: 10, Max: roomy.Max}, {Cur: 2048, Max: roomy.Max}} {
+		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+		if err := s.SetPermissions(work, audit.Full, ""); !errors.Is(err, syscall.EFBIG) || h.read() != text {
+			t.Errorf("%v, file %q", err, h.read())
+		}
+		wantOn(t, s, workID, audit.None)
+		if limit.Cur == 10 {
+			if _, err := tokens.Add(NewAgent{Name: "pi"}); !errors.Is(err, syscall.EFBIG) || len(tokens.List()) != 0 {
+				t.Errorf("%v, tokens %v", err, tokens.List())
+			}
+		}
+	}
+	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &roomy))
+	check(s.SetPermissions(work, audit.Write, ""))
+	h.wantChanges("Work NONE>W console")
+}
+
+func TestASecondDaemonIsRefusedUntilTheFirstDies(t *testing.T) {
+	if childHome != "" {
+		defer must(LockStateDir(homeAt(t, childHome).state))()
+		fmt.Println("ready")
+		time.Sleep(time.Minute)
+	}
+	h := newHome(t)
+	kill := h.startChild()
+	if _, err := LockStateDir(h.state); !errors.Is(err, ErrDaemonRunning) || !strings.Contains(err.Error(), h.state) {
+		t.Errorf("got %v", err)
+	}
+	kill()
+	must(LockStateDir(h.state))()
+}
+
+func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
+	h := sampleHome(t)
+	check(os.Chmod(h.path, 0o444))
+	s := h.daemon()
+	if err := s.Sync([]audit.Notebook{fresh}); !errors.Is(err, ErrReadOnly) || h.read() != sample {
+		t.Errorf("%v, file %q", err, h.read())
+	}
+	check(s.Err())
+}
+
+func TestASaveGoesThroughASymlink(t *testing.T) {
+	h, target := newHome(t), sampleHome(t)
+	check(os.Symlink(target.path, h.path))
+	check(h.daemon().Sync([]audit.Notebook{fresh}))
+	if must(os.Readlink(h.path)) != target.path || !strings.Contains(target.read(), freshID) {
+		t.Errorf("target:\n%s", target.read())
+	}
+}
+
+func TestADanglingSymlinkIsNoFirstUse(t *testing.T) {
+	h := newHome(t)
+	check(os.Symlink(filepath.Join(t.TempDir(), "unmounted.json"), h.path))
+	_, err := Open(h.commandConfig())
+	wantError(t, err, "link")
+}
+
+func TestSavedFilesArePrivate(t *testing.T) {
+	h := sampleHome(t)
+	check(h.daemon().Sync([]audit.Notebook{fresh}))
+	must(h.daemonTokens().Add(NewAgent{Name: "pi"}))
+	for _, path := range append(must(filepath.Glob(filepath.Join(h.state, "*"))), h.path, h.state) {
+		if mode := must(os.Stat(path)).Mode(); mode.Perm()&0o077 != 0 {
+			t.Errorf("%s is %v", path, mode)
+		}
+	}
+}
+
+func TestASaveByRootKeepsTheOwner(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("needs root")
+	}
+	h := sampleHome(t)
+	check(os.Chown(h.path, 1234, 1234))
+	check(h.command().SetPermissions(work, audit.Read, ""))
+	if owner := must(os.Stat(h.path)).Sys().(*syscall.Stat_t).Uid; owner != 1234 {
+		t.Errorf("the owner is now %d", owner)
+	}
+}

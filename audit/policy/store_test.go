@@ -1,0 +1,240 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"gatewayd/audit"
+)
+
+func TestAMissingFileIsCreatedOnFirstUseOnly(t *testing.T) {
+	h := newHome(t)
+	if _, err := Inspect(h.commandConfig()); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("Inspect before first use: %v", err)
+	}
+	check(h.daemon().Sync([]audit.Notebook{fresh}))
+	if got := must(Load(h.path)).Rules.List(); len(got) != 1 || got[0] != (audit.Rule{Notebook: fresh, Permissions: audit.Read}) {
+		t.Errorf("rules = %v", got)
+	}
+	check(os.Remove(h.path))
+	_, err := Open(h.commandConfig())
+	wantError(t, err, "the file is gone")
+	if _, err := Load(h.path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the file was created again: %v", err)
+	}
+}
+
+func TestABrokenFileNeitherWidensNorIsOverwritten(t *testing.T) {
+	for name, text := range map[string]string{
+		"empty":        "",
+		"half written": sample[:len(sample)/2],
+		"no list":      `{"token": ""}`,
+		"clipped id":   edited(workID, "20260202120000-wrk123"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				h := sampleHome(t)
+				s := h.daemon()
+				watch(t, s.Watch)
+				h.write(text)
+				aSecond()
+				_, restartErr := Open(h.commandConfig())
+				if s.Err() == nil || restartErr == nil || s.Sync([]audit.Notebook{fresh}) == nil || s.SetPermissions(work, audit.Full, "") == nil || h.read() != text {
+					t.Errorf("Err %v, restart %v, file %q", s.Err(), restartErr, h.read())
+				}
+				wantOn(t, s, workID, audit.None)
+				h.wantFaults(1)
+
+				h.write(sample)
+				aSecond()
+				check(s.Err())
+				h.wantChanges()
+			})
+		})
+	}
+}
+
+func TestAVanishedFileLeavesTheRulesInForce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := sampleHome(t)
+		s := h.daemon()
+		watch(t, s.Watch)
+		check(os.Remove(h.path))
+		aSecond()
+		wantError(t, s.Err(), "gone")
+		wantError(t, s.Sync([]audit.Notebook{fresh}), "gone")
+		wantOn(t, s, workID, audit.None)
+	})
+}
+
+func TestAnEditOfTheSameSizeAndTimeApplies(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := sampleHome(t)
+		reloaded := make(chan []audit.Change, 2)
+		config := h.commandConfig()
+		config.OnReload = func(old, new *Snapshot) { reloaded <- Changes(old, new) }
+		s := must(Open(config))
+		watch(t, s.Watch)
+		modified := must(os.Stat(h.path)).ModTime()
+		h.write(edited(`"W"`, `"D"`))
+		check(os.Chtimes(h.path, modified, modified))
+		aSecond()
+		wantOn(t, s, diaryID, audit.Read|audit.Destructive)
+		if len(reloaded) != 1 || len(<-reloaded) != 1 {
+			t.Error("want one reload with one change")
+		}
+	})
+}
+
+func TestEditsApplyWhileAnotherProcessHoldsTheLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := sampleHome(t)
+		s := h.daemon()
+		release := must(lockFile(s.journalPath+".lock", 0))
+		watch(t, s.Watch)
+		h.write(edited(`["R", "W"]`, `[]`))
+		aSecond()
+		wantOn(t, s, diaryID, audit.None)
+		release()
+		aSecond()
+		h.wantChanges("个人笔记 RW>NONE file")
+	})
+}
+
+func TestSyncWritesOnlyWhatChanged(t *testing.T) {
+	h := sampleHome(t)
+	s := h.daemon()
+	before := must(os.Stat(h.path))
+	check(s.Sync([]audit.Notebook{work, diary, {ID: "not an id"}}))
+	if !os.SameFile(before, must(os.Stat(h.path))) {
+		t.Error("the file was rewritten with nothing to change")
+	}
+	check(s.Sync([]audit.Notebook{{ID: workID, Name: "Job"}, fresh, fresh}))
+	want := edited(`"Work", "permissions": ["NONE"] }`, `"Job", "permissions": ["NONE"] },
+    { "id": "`+freshID+`", "name": "Fresh", "permissions": ["R"] }`)
+	if h.read() != want {
+		t.Errorf("file:\n%s", h.read())
+	}
+	h.wantChanges()
+}
+
+func TestSyncHonoursANoneWhoseIDLostACharacter(t *testing.T) {
+	h := newHome(t)
+	h.write(edited(workID, workID[:len(workID)-1]))
+	s := h.daemon()
+	check(s.Sync([]audit.Notebook{work}))
+	wantOn(t, s, workID, audit.None)
+	h.wantChanges("Work R>NONE sync")
+}
+
+func TestASaveKeepsAnEditMadeDuringIt(t *testing.T) {
+	h := sampleHome(t)
+	var editor sync.Once
+	s := must(Open(Config{Path: h.path, StateDir: h.state, OnChange: h.record, Validate: func(next *Snapshot) error {
+		if _, saving := next.Rules.Find(freshID); saving {
+			editor.Do(func() { h.write(edited(`["R", "W"]`, `["NONE"]`)) })
+		}
+		return nil
+	}}))
+	check(s.SetPermissions(fresh, audit.Write, ""))
+	wantOn(t, h.command(), diaryID, audit.None)
+	wantOn(t, h.command(), freshID, audit.Write)
+	h.wantChanges("个人笔记 RW>NONE file", "Fresh R>W console")
+}
+
+func TestAStaleETagConflicts(t *testing.T) {
+	h := sampleHome(t)
+	s := h.daemon()
+	stale := s.Current().ETag
+	h.write(sample + "// mine")
+	if err := s.SetPermissions(work, audit.Full, stale); !errors.Is(err, ErrConflict) {
+		t.Errorf("got %v", err)
+	}
+	wantOn(t, s, workID, audit.None)
+	check(s.SetPermissions(audit.Notebook{ID: workID}, audit.Full, `"`+s.Current().ETag+`"`))
+	h.wantChanges("Work NONE>RWD console")
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	h := sampleHome(t)
+	stores := []*Store{h.daemon(), h.command(), must(Open(Config{Path: h.path, StateDir: t.TempDir()}))}
+	const writers = 12
+	var writing sync.WaitGroup
+	for i := range writers {
+		writing.Go(func() {
+			check(stores[i%len(stores)].SetPermissions(audit.Notebook{ID: fmt.Sprintf("20260404120000-%07d", i)}, audit.None, ""))
+		})
+	}
+	writing.Wait()
+	if got := len(h.daemon().Current().Rules.List()); got != len(sampleRules)+writers || len(h.changes) != writers {
+		t.Errorf("%d rules, changes %q", got, h.changes)
+	}
+}
+
+func TestEachChangeIsLoggedOnceWithItsSource(t *testing.T) {
+	h := sampleHome(t)
+	h.daemon()
+	// While the daemon is stopped.
+	h.write(edited(`["R", "W"]`, `["R"]`))
+	check(h.command().SetPermissions(work, audit.Write, ""))
+	h.write(strings.Replace(h.read(), `["W"]`, `["D"]`, 1))
+
+	synctest.Test(t, func(t *testing.T) {
+		s := h.daemon()
+		h.wantChanges("个人笔记 RW>R file", "Work NONE>W command", "Work W>D file")
+		watch(t, s.Watch)
+		check(h.command().SetPermissions(work, audit.Full, ""))
+		check(h.command().SetPermissions(work, audit.Destructive, ""))
+		aSecond()
+		h.wantChanges("Work D>RWD command", "Work RWD>D command")
+		check(s.SetPermissions(diary, audit.None, ""))
+		h.write(`{"notebooks": []}`)
+		aSecond()
+		h.wantChanges("个人笔记 R>NONE console", "个人笔记 NONE>R file", "Work D>R file")
+	})
+	h.daemon()
+	h.wantChanges()
+	if strings.Contains(string(must(os.ReadFile(h.command().journalPath))), kernelToken) {
+		t.Error("the state folder holds SiYuan's token")
+	}
+}
+
+func TestChangesApplyAndWaitWhileTheLogFails(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := sampleHome(t)
+		s := h.daemon()
+		watch(t, s.Watch)
+		h.failLog(errors.New("disk full"))
+		check(s.SetPermissions(diary, audit.None, ""))
+		aSecond()
+		wantOn(t, s, diaryID, audit.None)
+		h.wantFaults(1)
+		h.failLog(nil)
+		aSecond()
+		h.wantChanges("个人笔记 RW>NONE console")
+	})
+}
+
+func TestServingAnotherFileIsAChange(t *testing.T) {
+	h := sampleHome(t)
+	h.daemon()
+	h.path += ".other"
+	h.write(edited(`["NONE"]`, `["R"]`))
+	h.command()
+	h.daemon()
+	h.wantChanges("Work NONE>R file")
+}
+
+func BenchmarkSyncWithNothingNew(b *testing.B) {
+	s, live := sampleHome(b).daemon(), []audit.Notebook{diary, work}
+	b.ReportAllocs()
+	for b.Loop() {
+		check(s.Sync(live))
+	}
+}
