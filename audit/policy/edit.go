@@ -15,7 +15,7 @@ import (
 
 // withRules gives the file's text with these rules changed or added, and all else as the owner wrote it.
 func (s *Snapshot) withRules(rules []audit.Rule) []byte {
-	tree := s.tree.Clone()
+	tree, _ := parseSyntax(s.text) // It parsed before. Clone would lose trailing commas.
 	newline := "\n"
 	if bytes.Contains(s.text, []byte("\r\n")) {
 		newline = "\r\n"
@@ -48,7 +48,7 @@ func (s *Snapshot) withRules(rules []audit.Rule) []byte {
 		}
 	}
 
-	// Undo what readSyntax did for the parser.
+	// Undo what parseSyntax did for the parser.
 	text := bytes.TrimSuffix(tree.Pack(), []byte("\n"))
 	if bytes.HasPrefix(s.text, []byte(byteOrderMark)) {
 		copy(text, byteOrderMark)

@@ -56,22 +56,26 @@ func readSyntax(s *Snapshot) error {
 			return &Error{Line: i + 1, Problem: "this is not UTF-8 text: save the file as UTF-8"}
 		}
 	}
-	// The parser takes no byte order mark, and wants a last comment to end its line. Blanks keep the offsets.
-	source := slices.Concat(s.text, []byte("\n"))
-	if bytes.HasPrefix(source, []byte(byteOrderMark)) {
-		copy(source, "   ")
-	}
-	if len(bytes.TrimSpace(source)) == 0 {
+	if len(bytes.TrimSpace(bytes.TrimPrefix(s.text, []byte(byteOrderMark)))) == 0 {
 		return errors.New(`the file is empty: restore it, or write {"notebooks": []} to start again with R on every notebook`)
 	}
 	var err error
-	if s.tree, err = hujson.Parse(source); err != nil {
+	if s.tree, err = parseSyntax(s.text); err != nil {
 		return syntaxError(s, err)
 	}
 	if s.tree.Value.Kind() != '{' {
 		return s.errorAt(&s.tree, "the file must hold one object, { ... }")
 	}
 	return nil
+}
+
+// parseSyntax suits the parser, which takes no byte order mark and wants a last comment to end its line.
+func parseSyntax(text []byte) (hujson.Value, error) {
+	source := slices.Concat(text, []byte("\n"))
+	if bytes.HasPrefix(source, []byte(byteOrderMark)) {
+		copy(source, "   ") // Blanks keep the offsets.
+	}
+	return hujson.Parse(source)
 }
 
 // syntaxError keeps only the place of the parser's error, whose words may quote the token.
