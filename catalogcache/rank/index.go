@@ -1,85 +1,153 @@
-// Package rank orders short bilingual descriptions by how well they answer a need.
+// Package rank orders short bilingual descriptions by how well they answer a need in
+// English or Chinese. It is lexical, local and deterministic, and never sees popularity.
 package rank
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 )
 
-// Document is one catalog entry's text.
+// Document is the text of one catalog entry.
 type Document struct {
 	Name, English, Chinese string
 	Labels                 []string
 }
 
-// Fields is a set of the places where a need matched.
-type Fields uint8
-
-// Names lists the fields.
-func (f Fields) Names() []string { return []string{"description"} }
-
-// Hit is a document or profile that answers a need.
-type Hit struct {
-	Document int
-	Score    float32
-	Strong   bool
-	Fields   Fields
-	terms    []string
+// Index is an inverted index of documents. It is safe for concurrent use.
+type Index struct {
+	ids   map[string]int32
+	terms []termInfo
+	// signatures holds, for each document, the few terms that say best what it is about.
+	signatures [][]weightedTerm
+	scratch    sync.Pool
 }
 
-// Terms lists the words of the need that matched.
-func (h Hit) Terms() []string { return slices.Clone(h.terms) }
-
-// Need is an analysed request.
-type Need struct{ words []string }
-
-// ParseNeed splits a request into words.
-func ParseNeed(text string) *Need {
-	return &Need{strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })}
+type termInfo struct {
+	postings []posting // by document
+	// rarity runs from 0 for a term in every document to 1.
+	rarity float32
+	// salience is the term's mean strength: high for what entries are about, low for asides.
+	salience float32
+	// associates are terms that descriptions use together with this one: above all, its translations.
+	associates []weightedTerm
 }
 
-// Profile is an analysed capability.
-type Profile struct{ words []string }
-
-// NewProfile analyses a capability.
-func NewProfile(name, description string, keywords []string) *Profile {
-	return &Profile{ParseNeed(name + " " + description + " " + strings.Join(keywords, " ")).words}
+type posting struct {
+	document int32
+	// strength runs from 0 to 1, as in BM25F.
+	strength float32
+	places   Fields
 }
 
-// Match scores a profile by the share of the need's words that it holds.
-func (n *Need) Match(p *Profile) (hit Hit) {
-	for _, word := range n.words {
-		if slices.Contains(p.words, word) {
-			hit.terms = append(hit.terms, word)
-			hit.Score += 1 / float32(len(n.words))
-		}
-	}
-	hit.Strong = hit.Score > 0.7
-	return hit
+type weightedTerm struct {
+	id     int32
+	weight float32
 }
 
-// Index holds the analysed documents.
-type Index struct{ profiles []*Profile }
-
-// NewIndex analyses documents.
+// NewIndex analyses documents, in time and memory that grow with their total length.
 func NewIndex(documents []Document) *Index {
-	index := new(Index)
+	x := &Index{ids: map[string]int32{}}
+	b := builder{index: x, vocabulary: loadVocabulary()}
+	b.stem = b.vocabulary.rememberingStem()
 	for _, d := range documents {
-		index.profiles = append(index.profiles, NewProfile(d.Name, d.English+" "+d.Chinese, d.Labels))
+		b.meanLength += float32(len(d.English)+len(d.Chinese)) / float32(len(documents))
 	}
-	return index
+	for i, d := range documents {
+		b.add(int32(i), d)
+	}
+	x.weighTerms(len(documents))
+	topics := x.topics(len(documents))
+	x.learnAssociates(topics)
+	x.signatures = signaturesOf(topics)
+	x.scratch.New = func() any { return newScratch(len(documents), len(x.terms)) }
+	return x
 }
 
-// Search returns the best documents first.
-func (x *Index) Search(need *Need, limit int) (hits []Hit) {
-	for i, p := range x.profiles {
-		if hit := need.Match(p); hit.Score >= 0.5 {
-			hit.Document = i
-			hits = append(hits, hit)
-		}
+type builder struct {
+	index      *Index
+	vocabulary *vocabulary
+	stem       func(string) string
+	meanLength float32
+}
+
+// add leaves a weighted count in each posting's strength, for weighTerms to saturate.
+func (b *builder) add(document int32, d Document) {
+	field := func(text string, weight float32, place Fields) {
+		b.vocabulary.describe(text, b.stem, func(term string, use float32, position int) {
+			p := b.posting(term, document)
+			if place&inDescription == 0 {
+				if p.places&place == 0 {
+					p.strength, p.places = p.strength+use*weight, p.places|place
+				}
+				return
+			}
+			// A description opens with what the entry is for, and trails off into details.
+			p.strength += use * weight * (1 + leadBonus*leadWords/(leadWords+float32(position)))
+			p.places |= place << min(position/wordsPerStretch, stretches-1)
+		})
 	}
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
-	return hits[:min(limit, len(hits))]
+	field(d.Name, nameWeight, inName)
+	for part := range camelParts(d.Name) {
+		field(part, nameWeight, inName)
+	}
+	for _, label := range d.Labels {
+		field(label, labelWeight, inLabels)
+	}
+	brevity := 1 / (1 - lengthPenalty + lengthPenalty*float32(len(d.English)+len(d.Chinese))/max(b.meanLength, 1))
+	field(d.English, brevity, inEnglish)
+	field(d.Chinese, brevity, inChinese)
+}
+
+func (b *builder) posting(term string, document int32) *posting {
+	x := b.index
+	id, known := x.ids[term]
+	if !known {
+		id = int32(len(x.terms))
+		x.ids[strings.Clone(term)] = id
+		x.terms = append(x.terms, termInfo{})
+	}
+	postings := &x.terms[id].postings
+	if !known || (*postings)[len(*postings)-1].document != document {
+		*postings = append(*postings, posting{document: document})
+	}
+	return &(*postings)[len(*postings)-1]
+}
+
+// weighTerms also moves all postings into one array with no room to spare.
+func (x *Index) weighTerms(documents int) {
+	total := 0
+	for _, t := range x.terms {
+		total += len(t.postings)
+	}
+	all := make([]posting, 0, total)
+	// The padding keeps a handful of entries from making every word look common.
+	population := float64(documents + 30)
+	for id := range x.terms {
+		t := &x.terms[id]
+		all = append(all, t.postings...)
+		t.postings = all[len(all)-len(t.postings):]
+		var sum float32
+		for i := range t.postings {
+			p := &t.postings[i]
+			p.strength /= p.strength + saturation
+			sum += p.strength
+		}
+		count := float64(len(t.postings))
+		t.salience = sum / float32(count)
+		t.rarity = float32(min(1, math.Log(population/count)/math.Log(min(population, rarestShare))))
+	}
+}
+
+// has reports whether a document uses a term outside its labels.
+func (x *Index) has(document int32, term string) bool {
+	id, known := x.ids[term]
+	if !known {
+		return false
+	}
+	postings := x.terms[id].postings
+	i, found := slices.BinarySearchFunc(postings, document, func(p posting, d int32) int { return cmp.Compare(p.document, d) })
+	return found && postings[i].places != inLabels
 }

@@ -1,0 +1,104 @@
+package rank
+
+import (
+	"slices"
+	"strings"
+)
+
+// intentRule names what several words mean together, and keeps look-alikes out.
+// Each string lists alternatives: a word stands for its whole concept, "=word" for itself alone.
+type intentRule struct {
+	name string
+	// when must all be in the need, and unless must not.
+	when   []string
+	unless string
+	// adds is a concept that the need is then taken to name.
+	adds string
+	// requires must all be in a match.
+	requires []string
+	// rejects must not be in a match, unless adds is.
+	rejects string
+}
+
+var intentRules = []intentRule{
+	// Pictures are "transcribed" too, and speech synthesis has both speech and text.
+	{name: "transcription", when: []string{"transcribe"}, unless: "image ocr pdf screenshot", adds: "audio", requires: []string{"transcribe", "audio"}},
+	{name: "speech into text", when: []string{"audio =speak =talk =说话", "text =transcript =type =打字"}, unless: "tts =read", adds: "transcribe", requires: []string{"transcribe", "audio"}},
+	{name: "reading aloud", when: []string{"audio =speak", "reply read"}, unless: "transcribe", adds: "tts"},
+	{name: "text in pictures", when: []string{"image screenshot", "text transcribe =word", "extract detect read transcribe copy get =recognize"}, adds: "ocr"},
+	{name: "making pictures", when: []string{"image", "draw =generate =create =生成"}, unless: "diagram chart qr", adds: "image_generation"},
+	{name: "seeing pictures", when: []string{"image screenshot", "=see =understand =describe =look =recognize =看懂 =看得懂 =理解 =识别"}, unless: "text", adds: "vision"},
+	{name: "using the computer", when: []string{"computer desktop mouse", "control click"}, unless: "phone remote", adds: "computer_use"},
+	{name: "searching the web", when: []string{"search find", "internet =web"}, adds: "web_search"},
+	{name: "word when done", when: []string{"complete", "=tell =know =告诉 =叫 sound notify"}, adds: "notify"},
+	{
+		name: "market data", when: []string{"=market =市场", "=data =数据"}, unless: "marketplace =plugin =插件", adds: "finance stock quotes trading",
+		requires: []string{"=market =市场 =行情", "=data =数据"}, rejects: "marketplace =plugin =插件",
+	},
+}
+
+// intent is a rule with its words turned into terms.
+type intent struct {
+	when, requires        [][]string
+	unless, adds, rejects []string
+}
+
+func (v *vocabulary) compileIntents() []intent {
+	intents := make([]intent, len(intentRules))
+	for i, rule := range intentRules {
+		intents[i] = intent{unless: v.terms(rule.unless), adds: v.terms(rule.adds), rejects: v.terms(rule.rejects)}
+		for _, words := range rule.when {
+			intents[i].when = append(intents[i].when, v.terms(words))
+		}
+		for _, words := range rule.requires {
+			intents[i].requires = append(intents[i].requires, v.terms(words))
+		}
+	}
+	return intents
+}
+
+func (v *vocabulary) terms(words string) []string {
+	var terms []string
+	for text := range strings.FieldsSeq(words) {
+		text, exact := strings.CutPrefix(text, "=")
+		w := v.add(text)
+		if exact || len(w.concepts) == 0 {
+			terms = append(terms, w.term)
+		} else {
+			terms = append(terms, w.concepts[0].term)
+		}
+	}
+	return terms
+}
+
+// applyIntents judges every intent by the need's own words, before any has added to them.
+func (r *reading) applyIntents(intents []intent) {
+	for i := range intents {
+		in := &intents[i]
+		if !slices.ContainsFunc(in.when, func(terms []string) bool { return !r.mentions(terms) }) && !r.mentions(in.unless) {
+			r.intents = append(r.intents, in)
+		}
+	}
+	for _, in := range r.intents {
+		added := unit{class: ordinary}
+		for _, term := range in.adds {
+			added.senses = append(added.senses, sense{term, synonym})
+		}
+		r.add(added)
+	}
+}
+
+// admits reports whether a text, known by the terms that it has, meets the need's intents.
+func (r *reading) admits(has func(term string) bool) bool {
+	for _, in := range r.intents {
+		for _, terms := range in.requires {
+			if !slices.ContainsFunc(terms, has) {
+				return false
+			}
+		}
+		if slices.ContainsFunc(in.rejects, has) && !slices.ContainsFunc(in.adds, has) {
+			return false
+		}
+	}
+	return true
+}

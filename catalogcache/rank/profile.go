@@ -1,0 +1,81 @@
+package rank
+
+// Profile is the analysed text of one tool, skill or plugin that a caller already has.
+type Profile struct {
+	terms map[string]Fields
+	// sketch has a bit for each term, which spares most look-ups of absent ones.
+	sketch [8]uint64
+}
+
+// NewProfile analyses a capability. Keywords count as part of its description.
+func NewProfile(name, description string, keywords []string) *Profile {
+	v := loadVocabulary()
+	p := &Profile{terms: map[string]Fields{}}
+	field := func(text string, place Fields) {
+		v.describe(text, v.stem, func(term string, _ float32, _ int) {
+			p.terms[term] |= place
+			word, bit := sketchBit(term)
+			p.sketch[word] |= bit
+		})
+	}
+	field(name, inName)
+	for part := range camelParts(name) {
+		field(part, inName)
+	}
+	field(description, inEnglish)
+	for _, keyword := range keywords {
+		field(keyword, inEnglish)
+	}
+	return p
+}
+
+func sketchBit(term string) (word int, bit uint64) {
+	hash := (uint32(len(term))<<24 | uint32(term[len(term)/2])<<16 | uint32(term[min(1, len(term)-1)])<<8 | uint32(term[len(term)-1])) * 0x9e3779b1
+	return int(hash >> 29), 1 << (hash >> 23 & 63)
+}
+
+func (p *Profile) places(term string) Fields {
+	if word, bit := sketchBit(term); p.sketch[word]&bit == 0 {
+		return 0
+	}
+	return p.terms[term]
+}
+
+// Match scores a capability against the need. It uses no catalog, so a word's class stands
+// in for its rarity. The score is zero if they have no word in common.
+func (n *Need) Match(p *Profile) Hit {
+	hit := Hit{reading: n.reading}
+	var weights demand
+	var covered float32
+	for i, u := range n.reading.units {
+		var closeness float32
+		var places Fields
+		for _, s := range u.senses {
+			if found := p.places(s.term); found != 0 {
+				closeness, places = max(closeness, s.kind.closeness()), places|found
+			}
+		}
+		weight := u.class.weight()
+		if u.class == unlisted {
+			// A name such as "jira" decides the matter, whether it is there or not.
+			weight = nameLikeWeight
+		}
+		weights.add(i, u.class, weight)
+		if places == 0 {
+			continue
+		}
+		covered += weight * closeness
+		hit.Score += weight * closeness
+		if places&inName != 0 {
+			hit.Score += weight * closeness
+		}
+		hit.units |= 1 << i
+		hit.Fields |= places
+	}
+	if hit.units == 0 {
+		return hit
+	}
+	hit.Strong = covered >= strongCoverage*weights.total() && weights.metBy(hit.units, hit.Fields) &&
+		n.reading.admits(func(term string) bool { return p.places(term) != 0 })
+	return hit
+}
