@@ -2,6 +2,8 @@ package sqlscope
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,61 +12,83 @@ import (
 
 // Confiner checks and rewrites callers' statements. It is safe for concurrent use.
 type Confiner struct {
-	mu            sync.Mutex
-	empty, schema *engine
+	mu sync.Mutex
+	// empty has no tables, so a statement that compiles there reads only CTEs.
+	// indexed has the kernel's tables, to name columns and to plan.
+	empty, indexed *engine
 }
 
 // NewConfiner returns a Confiner. Its embedded SQLite starts on first use.
 func NewConfiner() *Confiner { return &Confiner{} }
 
-// Close frees the embedded SQLite.
+// Close frees the embedded SQLite. A later call of Confine starts it again.
 func (c *Confiner) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.empty == nil {
+	return c.stop()
+}
+
+func (c *Confiner) start() (err error) {
+	if c.indexed != nil {
 		return nil
 	}
-	err := errors.Join(c.empty.conn.Close(), c.schema.conn.Close())
-	c.empty, c.schema = nil, nil
+	if c.empty, err = openEngine(""); err != nil {
+		return err
+	}
+	if c.indexed, err = openEngine(Schema + "CREATE VIRTUAL TABLE blocks_fts USING fts5(" + blockColumns + ");"); err != nil {
+		return errors.Join(err, c.stop())
+	}
+	return nil
+}
+
+func (c *Confiner) stop() (err error) {
+	for _, e := range []*engine{c.empty, c.indexed} {
+		if e != nil {
+			err = errors.Join(err, e.conn.Close())
+		}
+	}
+	c.empty, c.indexed = nil, nil
 	return err
 }
 
 // Confine rewrites a caller's SELECT so that it reads only what scope allows, within limits.
-func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (Confined, error) {
-	tokens, err := tokenize(statement)
+// A fault of the statement is a [*Refusal]; any other error is the gateway's own.
+func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (confined Confined, err error) {
+	o, err := newOutline(statement)
 	if err != nil {
 		return Confined{}, err
 	}
-	var parts []string
-	limits = limits.withDefaults()
-	confined := Confined{rows: min(limits.DefaultRows, limits.MaxRows), cut: CutByDefault}
-	for len(tokens) > 0 && tokens[len(tokens)-1].is(";") {
-		tokens = tokens[:len(tokens)-1]
+	used, err := o.tablesRead(scope)
+	if err != nil {
+		return Confined{}, err
 	}
-	if len(tokens) == 0 || !tokens[0].among(" select with values ") {
-		return Confined{}, errNotSelect()
+	o.disambiguate()
+	if err := o.boundGrowth(); err != nil {
+		return Confined{}, err
 	}
-	for _, t := range tokens {
-		if t.kind == text {
-			t.raw = Literal(t.value)
-		}
-		if t.is("limit") {
-			confined.rows, confined.cut = limits.MaxRows, CutByMaxRows
-		}
-		parts = append(parts, t.raw)
-	}
-	body := strings.Join(parts, " ")
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.empty == nil {
-		if c.schema, err = openEngine(Schema); err != nil {
-			return Confined{}, err
-		}
-		if c.empty, err = openEngine(""); err != nil {
-			return Confined{}, err
-		}
+	if err := c.start(); err != nil {
+		return Confined{}, err
 	}
-	err = c.schema.prepare(body, nil, func(stmt *sqlite3.Stmt) {
+	defer func() {
+		// The embedded SQLite panics when it runs out of heap or stack, and cannot be used afterwards.
+		if recover() != nil {
+			_ = c.stop() // nothing more can be done about an engine that will not close
+			confined, err = Confined{}, refuse(TooCostly, "The statement is too complex to compile. Split it into several.")
+		}
+	}()
+	return c.confine(o, used, scope, limits.withDefaults())
+}
+
+func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits) (Confined, error) {
+	whole := o.queries[0]
+	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows}
+	if whole.limit == 0 && limits.DefaultRows < limits.MaxRows {
+		confined.rows, confined.cut = limits.DefaultRows, CutByDefault
+	}
+	err := c.indexed.prepare(o.text(whole.span, nil), func(string) bool { return true }, func(stmt *sqlite3.Stmt) {
 		for i := range stmt.ColumnCount() {
 			confined.Columns = append(confined.Columns, stmt.ColumnName(i))
 		}
@@ -72,19 +96,90 @@ func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (Confin
 	if err != nil {
 		return Confined{}, err
 	}
-	ctes, standIns := []string{verbatim}, []string{}
-	for _, t := range tables {
-		standIns = append(standIns, t.name+"("+t.columns+") AS (SELECT 0"+strings.Repeat(",0", strings.Count(t.columns, ","))+")")
-		if !scope.Unrestricted && mentions(tokens, t.name) {
-			ctes = append(ctes, scope.shadow(t, joined))
+	confined.Columns = o.columnNames(confined.Columns)
+
+	body := o.text(whole.span, o.edits)
+	if !scope.Unrestricted {
+		if err := c.empty.prepare(confined.frame(standIns(used), body, "1", limits), o.defines, nil); err != nil {
+			return Confined{}, err
 		}
 	}
-	mayRead := func(name string) bool {
-		return !strings.HasPrefix(name, "sqlite_") && !strings.HasPrefix(name, "pragma_")
+	b := joined
+	cost, err := c.cost(o, body, used, scope, b)
+	if err == nil && cost.at(largeTable) > budget && !scope.Unrestricted {
+		if other, err := c.cost(o, body, used, scope, copied); err == nil && other.at(largeTable) < cost.at(largeTable)/2 {
+			b, cost = copied, other
+		}
 	}
-	if err := c.empty.prepare(confined.frame(standIns, body, "1", limits), mayRead, nil); err != nil {
+	if err != nil {
 		return Confined{}, err
 	}
-	confined.SQL = confined.frame(ctes, body, "1", limits)
+	if cost.at(smallTable) > budget {
+		return Confined{}, refuse(TooCostly, "The statement compares too many rows with each other, and SiYuan cannot stop it once it runs. "+costAdvice)
+	}
+	confined.SQL = confined.frame(scope.prefix(used, b, false), body, cost.affordable(scope), limits)
 	return confined, nil
+}
+
+// cost plans body over shadows of the same shape as the real ones.
+func (c *Confiner) cost(o *outline, body string, used []table, scope Scope, b barrier) (estimate, error) {
+	ctes := []string{verbatim}
+	if !scope.Unrestricted {
+		for _, t := range used {
+			ctes = append(ctes, t.shadow(b, shown+".*", func(alias string) string { return "likely(" + alias + ".rowid)" }))
+		}
+	}
+	steps := map[int]*step{0: {}}
+	err := c.indexed.prepare(fmt.Sprintf("EXPLAIN QUERY PLAN WITH %s SELECT * FROM (%s)", strings.Join(ctes, ","), body), nil, func(stmt *sqlite3.Stmt) {
+		for stmt.Step() {
+			s := &step{detail: fold(stmt.ColumnText(3))}
+			if parent := steps[stmt.ColumnInt(1)]; parent != nil {
+				parent.steps = append(parent.steps, s)
+			}
+			steps[stmt.ColumnInt(0)] = s
+		}
+	})
+	return o.cost(steps[0]), err
+}
+
+// standIns are CTEs with the names and columns of the shadows, which read nothing.
+func standIns(used []table) []string {
+	ctes := make([]string, len(used))
+	for i, t := range used {
+		ctes[i] = t.name + "(" + t.columns + ") AS (SELECT 0" + strings.Repeat(",0", strings.Count(t.columns, ",")) + ")"
+	}
+	return ctes
+}
+
+const tableFunctions = " json_each json_tree "
+
+// tablesRead lists the index tables that the statement reads, and refuses any other source.
+// It gives the clear refusals; the proof does not depend on it.
+func (o *outline) tablesRead(scope Scope) ([]table, error) {
+	var used []table
+	for _, q := range o.queries {
+		if strings.HasPrefix(q.name, "sqlite_") || strings.HasPrefix(q.name, "pragma_") || q.header.hi > 0 && strings.HasPrefix(q.name, ownPrefix) {
+			return nil, refuse(OutOfScope, "The name %.80q is reserved. Choose another.", q.name)
+		}
+		for _, src := range q.sources {
+			switch t := tableIndex(src.name); {
+			case src.query != nil, listed(tableFunctions, src.name):
+			case scope.Unrestricted && (t >= 0 || listed(" blocks_fts sqlite_master sqlite_schema pragma_table_info ", src.name)):
+			case t >= 0 && src.qualified:
+				return nil, refuse(OutOfScope, "A schema name reaches past the notebooks that you can read. Write %s with nothing before it.", src.name)
+			case t < 0:
+				return nil, unknownTable(src.name)
+			case !slices.Contains(used, tables[t]):
+				used = append(used, tables[t])
+			}
+		}
+	}
+	return used, nil
+}
+
+// defines reports whether a name that the empty database is asked for is a CTE or a JSON function,
+// and so none of the tables that every database has.
+func (o *outline) defines(name string) bool {
+	return tableIndex(name) >= 0 || listed(tableFunctions, name) || strings.HasPrefix(name, ownPrefix) ||
+		slices.ContainsFunc(o.queries, func(q *query) bool { return q.name == name })
 }

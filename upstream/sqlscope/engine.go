@@ -1,11 +1,13 @@
 package sqlscope
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 )
 
 // engine is an embedded SQLite that holds no rows. It prepares statements and never runs one.
@@ -17,14 +19,17 @@ type engine struct {
 	denied error
 }
 
+// heapLimit stops a statement that grows without bound as it is compiled, here rather than in the kernel.
+const heapLimit = 48 << 20
+
 func openEngine(schema string) (*engine, error) {
-	conn, err := sqlite3.Open(":memory:")
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), heapLimit), ":memory:")
 	if err != nil {
 		return nil, fmt.Errorf("open embedded SQLite: %w", err)
 	}
 	e := &engine{conn: conn}
 	_, err = conn.Config(sqlite3.DBCONFIG_DQS_DML, true) // as in the kernel, "text" is a string where no column fits
-	err = errors.Join(err, conn.Exec(schema))
+	err = errors.Join(err, fts5.Register(conn), conn.Exec(schema))
 	for _, name := range strings.Fields(kernelFunctions) {
 		err = errors.Join(err, conn.CreateFunction(name, -1, sqlite3.DETERMINISTIC, func(sqlite3.Context, ...sqlite3.Value) {}))
 	}
@@ -104,18 +109,18 @@ func unknownTable(name string) error {
 // kernelFunctions exist in the kernel's SQLite but not in the embedded one.
 const kernelFunctions = " regexp match bm25 highlight snippet "
 
+// aggregates leaves out min and max, which are also scalar.
+const aggregates = " avg count group_concat string_agg sum total json_group_array json_group_object "
+
 // builtinFunctions are those of SQLite's that only compute on their arguments.
 const builtinFunctions = " abs char coalesce concat concat_ws format glob hex if ifnull iif instr length like likelihood likely lower ltrim" +
-	" max min nullif octet_length printf quote random replace round rtrim sign soundex substr substring trim typeof unhex unicode unistr" +
+	" max min nullif octet_length printf quote random replace round rtrim sign substr substring trim typeof unhex unicode unistr" +
 	" unlikely upper sqlite_version" +
 	" date time datetime julianday unixepoch strftime timediff current_date current_time current_timestamp" +
-	" avg count group_concat string_agg sum total median percentile percentile_cont percentile_disc" +
-	" row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value" +
-	" acos acosh asin asinh atan atan2 atanh ceil ceiling cos cosh degrees exp floor ln log log10 log2 mod pi pow power radians" +
-	" sin sinh sqrt tan tanh trunc" +
-	" -> ->> json json_array json_array_length json_error_position json_extract json_group_array json_group_object json_insert" +
+	aggregates + "row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value" +
+	" -> ->> json json_array json_array_length json_error_position json_extract json_insert" +
 	" json_object json_patch json_quote json_remove json_replace json_set json_type json_valid "
 
 func allowedFunction(name string) bool {
-	return strings.Contains(builtinFunctions, " "+name+" ") || strings.Contains(kernelFunctions, " "+name+" ")
+	return listed(builtinFunctions, name) || listed(kernelFunctions, name)
 }

@@ -3,6 +3,7 @@ package sqlscope
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,7 +82,7 @@ func (c Confined) frame(ctes []string, body, affordable string, limits Limits) s
 		sizes[i] = "ifnull(octet_length(" + keys[i] + "),0)"
 	}
 	columns := strings.Join(keys, ",")
-	ctes = append(ctes, "gwd_go(ok) AS (SELECT "+affordable+")", "gwd_query("+columns+") AS ("+body+")")
+	ctes = append(slices.Clip(ctes), "gwd_go(ok) AS (SELECT "+affordable+")", "gwd_query("+columns+") AS ("+body+")")
 	return fmt.Sprintf("WITH %[1]s SELECT %[2]s,CASE WHEN upto<=%[3]d THEN %[4]s WHEN upto-size<=%[3]d THEN %[5]s ELSE %[6]s END AS %[7]s"+
 		" FROM (SELECT *,sum(size) OVER (ROWS UNBOUNDED PRECEDING) AS upto FROM (SELECT *,%[8]s AS size"+
 		" FROM (SELECT * FROM gwd_query LIMIT (SELECT iif(ok,%[9]d,0) FROM gwd_go) OFFSET %[10]d)))"+
@@ -119,9 +120,3 @@ func (c Confined) Result(rows []map[string]jsontext.Value) (Result, error) {
 		" REGEXP on a value that is not text, an integer overflow, or a recursive CTE that passes %d rows (give it a LIMIT of its own) or %d bytes in a value.",
 		recursionRows, recursionBytes)
 }
-
-const (
-	costAdvice     = "Join on equal ids (id, parent_id, root_id, block_id), or narrow one side first in a subquery or CTE with a LIMIT."
-	recursionRows  = 10_000
-	recursionBytes = 32 << 10
-)

@@ -6,10 +6,7 @@
 // send it to /api/query/sql with mode "readonly".
 package sqlscope
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Scope is a set of readable notebooks. The zero value reads nothing.
 type Scope struct {
@@ -35,16 +32,13 @@ const verbatim = "gwd_verbatim AS NOT MATERIALIZED (SELECT 1||1 LIMIT 1)"
 // The kernel puts no row cap on the result, and answers null when there are no rows.
 func (s Scope) Wrap(trusted string) string {
 	tokens, _ := tokenize(trusted) // the kernel reports a malformed statement
-	ctes := []string{verbatim}
-	if !s.Unrestricted {
-		var shadows []string
-		for _, t := range tables {
-			if tokens == nil || mentions(tokens, t.name) {
-				shadows = append(shadows, s.shadow(t, open))
-			}
+	var used []table
+	for _, t := range tables {
+		if tokens == nil || mentions(tokens, t.name) {
+			used = append(used, t)
 		}
-		ctes = append(append(ctes, s.borrowedCTEs(trusted+strings.Join(shadows, ""))...), shadows...)
 	}
+	ctes := s.prefix(used, open, strings.Contains(trusted, tracedTable))
 	rest, joint := skipBlank(trusted), " "
 	for _, keyword := range []string{"with", "recursive"} { // SQLite finds recursion without the keyword
 		if len(tokens) > 0 && tokens[0].is(keyword) {
@@ -52,6 +46,23 @@ func (s Scope) Wrap(trusted string) string {
 		}
 	}
 	return "WITH " + strings.Join(ctes, ", ") + joint + rest
+}
+
+// prefix lists the CTEs that shadow the used tables. traced asks for the trace even if no shadow needs it.
+func (s Scope) prefix(used []table, b barrier, traced bool) []string {
+	ctes := []string{verbatim}
+	if s.Unrestricted {
+		return ctes
+	}
+	for _, t := range used {
+		shadow := s.shadow(t, b)
+		traced = traced || strings.Contains(shadow, tracedTable)
+		ctes = append(ctes, shadow)
+	}
+	if traced {
+		ctes = append(ctes, s.tracedCTE())
+	}
+	return ctes
 }
 
 // mentions reports whether name occurs other than after a dot.
@@ -107,9 +118,11 @@ const (
 	copied
 )
 
+// shown is the alias under which a shadow reads the columns that it shows.
+const shown = ownPrefix + "row"
+
 // shadow is the CTE that takes the place of t.
 func (s Scope) shadow(t table, b barrier) string {
-	const shown = ownPrefix + "row"
 	blank := s.blanking(t.name, shown)
 	columns := splitColumns(t.columns)
 	for i, column := range columns {
@@ -122,12 +135,11 @@ func (s Scope) shadow(t table, b barrier) string {
 }
 
 func (t table) shadow(b barrier, columns string, condition func(alias string) string) string {
-	const shown = ownPrefix + "row"
 	stored := "main." + t.name + " "
 	if b == joined && t.indexed != "" {
 		tested := ownPrefix + t.name
 		link := []string{condition(tested), shown + ".rowid=" + tested + ".rowid"}
-		for column := range slices.Values(splitColumns(t.indexed)) {
+		for _, column := range splitColumns(t.indexed) {
 			link = append(link, shown+"."+column+" IS "+tested+"."+column)
 		}
 		return t.name + " AS NOT MATERIALIZED (SELECT " + columns + " FROM " + stored + tested +

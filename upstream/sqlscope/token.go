@@ -25,9 +25,14 @@ type token struct {
 // is reports whether t is the given lower-case keyword or symbol.
 func (t token) is(s string) bool { return (t.kind == word || t.kind == symbol) && t.folded == s }
 
-// among reports whether t is one of the keywords or symbols in a list that has a space on each side of each.
+// among reports whether t is one of the keywords or symbols in list.
 func (t token) among(list string) bool {
-	return (t.kind == word || t.kind == symbol) && strings.Contains(list, " "+t.folded+" ")
+	return (t.kind == word || t.kind == symbol) && listed(list, t.folded)
+}
+
+// listed reports whether item is in a list that has a space on each side of each entry.
+func listed(list, item string) bool {
+	return !strings.Contains(item, " ") && strings.Contains(list, " "+item+" ")
 }
 
 // canName reports whether t can stand for a name. SQLite takes even a string as one.
