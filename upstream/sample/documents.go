@@ -1,0 +1,291 @@
+package sample
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+)
+
+const (
+	untitled = "Untitled"
+	maxDepth = 7
+)
+
+// document is a file of a notebook.
+type document struct {
+	Box  nodeID
+	Path string // storage path: /<parent's id>/<id>.sy
+	Root *block
+
+	claimed    []nodeID // the ids that it held when it was last saved
+	indexedBox nodeID   // where the index still has it; empty when it has no rows
+}
+
+// folder is where documents are: a notebook's top level, or under a document.
+type folder struct {
+	box nodeID
+	dir string // storage path without .sy; empty at the top level
+}
+
+// hidden reports whether this is the notebook's own document.
+func (d *document) hidden() bool { return d.Root.ID == d.Box }
+
+func (d *document) title() string { return d.Root.Attrs["title"] }
+
+func (d *document) parent() folder {
+	return folder{d.Box, strings.TrimSuffix(path.Dir(d.Path), "/")}
+}
+
+// inside is the folder of the document's children.
+func (d *document) inside() folder {
+	if d.hidden() {
+		return folder{box: d.Box}
+	}
+	return folder{d.Box, strings.TrimSuffix(d.Path, ".sy")}
+}
+
+func (w *Workspace) docsIn(box nodeID) []*document {
+	return filter(w.Docs, func(d *document) bool { return d.Box == box })
+}
+
+func (w *Workspace) openDocs() []*document {
+	return filter(w.Docs, func(d *document) bool { return w.isOpen(d.Box) })
+}
+
+func (w *Workspace) childDocs(f folder) []*document {
+	return filter(w.Docs, func(d *document) bool { return d.Box == f.box && d.parent() == f && !d.hidden() })
+}
+
+// family is a document and everything under it.
+func (w *Workspace) family(doc *document) []*document {
+	prefix := strings.TrimSuffix(doc.Path, ".sy") + "/"
+	return filter(w.docsIn(doc.Box), func(d *document) bool { return d == doc || strings.HasPrefix(d.Path, prefix) })
+}
+
+func (w *Workspace) docAt(box nodeID, storagePath string) *document {
+	return first(w.Docs, func(d *document) bool { return d.Box == box && d.Path == storagePath })
+}
+
+// hpath is the path of titles.
+func (w *Workspace) hpath(doc *document) string {
+	if dir := doc.parent().dir; dir != "" {
+		return w.hpath(w.docAt(doc.Box, dir+".sy")) + "/" + doc.title()
+	}
+	return "/" + doc.title()
+}
+
+// docsTitled finds the documents at a path of titles, the hidden one included.
+func (w *Workspace) docsTitled(box nodeID, hpath string) []*document {
+	return filter(w.docsIn(box), func(d *document) bool {
+		return hpath == "/" && d.hidden() || d.title() == path.Base(hpath) && w.hpath(d) == hpath
+	})
+}
+
+func (w *Workspace) addDoc(in folder, id nodeID, title, markdown string) *document {
+	root := newBlock(id, kindDocument)
+	maps.Copy(root.Attrs, map[string]string{"title": title, "type": "doc"})
+	root.Children = parseMarkdown(markdown)
+	doc := &document{Box: in.box, Path: in.dir + "/" + string(id) + ".sy", Root: root}
+	w.Docs = append(w.Docs, doc)
+	w.claim(doc)
+	return doc
+}
+
+func (w *Workspace) dropDocs(docs []*document) {
+	for _, doc := range docs {
+		w.release(doc)
+	}
+	w.Docs = slices.DeleteFunc(w.Docs, func(d *document) bool { return slices.Contains(docs, d) })
+}
+
+type createArgs struct {
+	Notebook nodeID `json:"notebook"`
+	Path     string `json:"path"`
+	Markdown string `json:"markdown"`
+	Tags     string `json:"tags"`
+	ParentID string `json:"parentID"`
+	ID       string `json:"id"` // the kernel checks neither its form nor that it is free
+}
+
+// createDoc makes missing parents, and a twin when the path is taken.
+func (w *Workspace) createDoc(args createArgs) (*document, error) {
+	if !w.isOpen(args.Notebook) {
+		return nil, errNoNotebook
+	}
+	titles := strings.Split(path.Clean("/"+args.Path), "/")[1:]
+	in, hpath := folder{box: args.Notebook}, ""
+	for depth := 0; depth < maxDepth; depth++ {
+		title := cmp.Or(strings.TrimSpace(titles[depth]), untitled)
+		if depth == len(titles)-1 {
+			doc := w.addDoc(in, cmp.Or(nodeID(args.ID), newID()), title, args.Markdown)
+			if args.Tags != "" {
+				doc.Root.Attrs["tags"] = args.Tags
+			}
+			return doc, nil
+		}
+		hpath += "/" + title
+		parents := w.docsTitled(args.Notebook, hpath)
+		if len(parents) == 0 {
+			parents = append(parents, w.addDoc(in, newID(), title, ""))
+		}
+		in = cmp.Or(first(parents, func(d *document) bool { return string(d.Root.ID) == args.ParentID }), parents[0]).inside()
+	}
+	return nil, refuse("Sub-documents cannot be created under a document %d levels deep", maxDepth)
+}
+
+func (w *Workspace) createDocWithMd(args createArgs) (any, error) {
+	doc, err := w.createDoc(args)
+	if err != nil {
+		return nil, err
+	}
+	return doc.Root.ID, nil
+}
+
+func (w *Workspace) dailyNote(box nodeID) (*document, error) {
+	if !w.isOpen(box) {
+		return nil, &failure{code: 1, msg: "notebook not found"}
+	}
+	var hpath strings.Builder
+	savePath, err := template.New("").Funcs(template.FuncMap{
+		"now":  time.Now,
+		"date": func(layout string, t time.Time) string { return t.Format(layout) },
+	}).Parse(w.notebook(box).Conf.DailyNoteSavePath)
+	if err == nil {
+		err = savePath.Execute(&hpath, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var doc *document
+	if found := w.docsTitled(box, path.Clean("/"+hpath.String())); len(found) > 0 {
+		doc = found[0]
+	} else if doc, err = w.createDoc(createArgs{Notebook: box, Path: hpath.String()}); err != nil {
+		return nil, err
+	}
+	today := time.Now().Format("20060102")
+	doc.Root.Attrs["custom-dailynote-"+today] = today
+	w.claim(doc)
+	return doc, nil
+}
+
+func (w *Workspace) createDailyNote(args notebookArgs) (any, error) {
+	doc, err := w.dailyNote(args.Notebook)
+	if err != nil {
+		return nil, err
+	}
+	return idArgs{doc.Root.ID}, nil
+}
+
+// docArgs names a document by any of its blocks, or by notebook and storage path.
+type docArgs struct {
+	ID       nodeID `json:"id"`
+	Notebook nodeID `json:"notebook"`
+	Path     string `json:"path"`
+	Title    string `json:"title"`
+}
+
+// namedDoc takes the path / for the notebook's hidden document.
+func (w *Workspace) namedDoc(args docArgs) (*document, error) {
+	if args.Path == "" {
+		if doc := w.owners[args.ID]; doc != nil {
+			return doc, nil
+		}
+		return nil, errNoTree
+	}
+	if !w.isOpen(args.Notebook) {
+		return nil, errNoNotebook
+	}
+	if args.Path == "/" {
+		args.Path += string(args.Notebook) + ".sy"
+	}
+	if doc := w.docAt(args.Notebook, args.Path); doc != nil {
+		return doc, nil
+	}
+	return nil, errNoBlock
+}
+
+func (w *Workspace) renameDoc(args docArgs) (any, error) {
+	doc, err := w.namedDoc(args)
+	if err != nil {
+		return nil, err
+	}
+	doc.Root.Attrs["title"] = cmp.Or(strings.TrimSpace(strings.ReplaceAll(args.Title, "/", "")), untitled)
+	if doc.hidden() {
+		w.notebook(doc.Box).Conf.Name = doc.title()
+	}
+	w.markStale(w.family(doc)...)
+	w.save(doc, doc.Root)
+	return nil, nil
+}
+
+var errHiddenDoc = refuse("The notebook's own document cannot be removed or moved")
+
+func (w *Workspace) removeDoc(args docArgs) (any, error) {
+	doc, err := w.namedDoc(args)
+	if err != nil {
+		return nil, err
+	}
+	if doc.hidden() {
+		return nil, errHiddenDoc
+	}
+	w.dropDocs(w.family(doc))
+	return nil, nil
+}
+
+type moveArgs struct {
+	FromIDs    []nodeID `json:"fromIDs"`
+	ToID       nodeID   `json:"toID"`
+	FromPaths  []string `json:"fromPaths"`
+	ToNotebook nodeID   `json:"toNotebook"`
+	ToPath     string   `json:"toPath"`
+}
+
+// moveDocs finds each source by the id that ends its path, in any notebook.
+func (w *Workspace) moveDocs(args moveArgs) (any, error) {
+	target, err := w.namedDoc(docArgs{Notebook: args.ToNotebook, Path: args.ToPath})
+	if err != nil {
+		return nil, err
+	}
+	var ids []nodeID
+	for _, from := range args.FromPaths {
+		ids = append(ids, nodeID(strings.TrimSuffix(path.Base(from), ".sy")))
+	}
+	return w.moveDocsByID(moveArgs{FromIDs: ids, ToID: target.Root.ID})
+}
+
+func (w *Workspace) moveDocsByID(args moveArgs) (any, error) {
+	target := w.owners[args.ToID]
+	if target == nil {
+		return nil, refuse("can't found box or tree by id [%s]", args.ToID)
+	}
+	var sources []*document
+	for _, id := range args.FromIDs {
+		doc := w.owners[id]
+		if doc == nil {
+			return nil, errNoTree
+		}
+		if doc.hidden() {
+			return nil, errHiddenDoc
+		}
+		sources = append(sources, doc)
+	}
+	for _, source := range sources {
+		family := w.family(source)
+		followsParent := slices.ContainsFunc(sources, func(d *document) bool {
+			return d != source && slices.Contains(w.family(d), source)
+		})
+		if followsParent || slices.Contains(family, target) {
+			continue
+		}
+		from, to := source.parent(), target.inside()
+		for _, doc := range family {
+			doc.Box, doc.Path = to.box, to.dir+strings.TrimPrefix(doc.Path, from.dir)
+			w.claim(doc)
+		}
+	}
+	return nil, nil
+}

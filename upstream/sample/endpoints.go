@@ -1,0 +1,137 @@
+package sample
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// endpoint gives a reply's data.
+type endpoint func(*Workspace, *http.Request) (any, error)
+
+// endpoints is everything that the sample answers. A new row needs a
+// conformance test, which holds it to the real kernel.
+var endpoints = map[string]endpoint{
+	"/api/system/version":      bare(func(*Workspace) (any, error) { return Version, nil }),
+	"/api/system/currentTime":  bare(func(*Workspace) (any, error) { return time.Now().UnixMilli(), nil }),
+	"/api/system/bootProgress": bare((*Workspace).bootProgress),
+
+	"/api/sqlite/flushTransaction": bare(func(w *Workspace) (any, error) { return nil, w.flush() }),
+	"/api/query/sql":               unlocked((*Workspace).querySQL),
+
+	"/api/notebook/lsNotebooks":     bare((*Workspace).lsNotebooks),
+	"/api/notebook/createNotebook":  call((*Workspace).createNotebook, "name"),
+	"/api/notebook/removeNotebook":  call((*Workspace).removeNotebook, "notebook"),
+	"/api/notebook/renameNotebook":  call((*Workspace).renameNotebook, "notebook", "name"),
+	"/api/notebook/openNotebook":    call((*Workspace).openNotebook, "notebook"),
+	"/api/notebook/closeNotebook":   call((*Workspace).closeNotebook, "notebook"),
+	"/api/notebook/getNotebookConf": call((*Workspace).getNotebookConf, "notebook"),
+	"/api/notebook/setNotebookConf": call((*Workspace).setNotebookConf, "notebook", "conf"),
+
+	"/api/filetree/createDocWithMd": call((*Workspace).createDocWithMd, "notebook", "path", "markdown"),
+	"/api/filetree/createDailyNote": call((*Workspace).createDailyNote, "notebook"),
+	"/api/filetree/renameDoc":       call((*Workspace).renameDoc, "notebook", "path", "title"),
+	"/api/filetree/renameDocByID":   call((*Workspace).renameDoc, "id", "title"),
+	"/api/filetree/removeDoc":       call((*Workspace).removeDoc, "notebook", "path"),
+	"/api/filetree/removeDocByID":   call((*Workspace).removeDoc, "id"),
+	"/api/filetree/moveDocs":        call((*Workspace).moveDocs, "fromPaths", "toNotebook", "toPath"),
+	"/api/filetree/moveDocsByID":    call((*Workspace).moveDocsByID, "fromIDs", "toID"),
+	"/api/filetree/getPathByID":     call((*Workspace).getPathByID, "id"),
+	"/api/filetree/getHPathByID":    call((*Workspace).getHPath, "id"),
+	"/api/filetree/getHPathByPath":  call((*Workspace).getHPath, "notebook", "path"),
+	"/api/filetree/getIDsByHPath":   call((*Workspace).getIDsByHPath, "notebook", "path"),
+	"/api/filetree/listDocsByPath":  call((*Workspace).listDocsByPath, "notebook", "path"),
+	"/api/filetree/searchDocs":      call((*Workspace).searchDocs, "k"),
+
+	"/api/block/insertBlock":          call(single((*Workspace).insertBlock), "data", "dataType"),
+	"/api/block/prependBlock":         call(single((*Workspace).prependBlock), "data", "dataType", "parentID"),
+	"/api/block/appendBlock":          call(single((*Workspace).appendBlock), "data", "dataType", "parentID"),
+	"/api/block/appendDailyNoteBlock": call(single((*Workspace).appendDailyNoteBlock), "data", "dataType", "notebook"),
+	"/api/block/updateBlock":          call(single((*Workspace).updateBlock), "data", "dataType", "id"),
+	"/api/block/deleteBlock":          call(single((*Workspace).deleteBlock), "id"),
+	"/api/block/batchInsertBlock":     call(batch((*Workspace).insertBlock), "blocks"),
+	"/api/block/batchAppendBlock":     call(batch((*Workspace).appendBlock), "blocks"),
+	"/api/block/batchUpdateBlock":     call((*Workspace).batchUpdateBlock, "blocks"),
+	"/api/block/moveBlock":            call((*Workspace).moveBlock, "id"),
+	"/api/block/getBlockKramdown":     call((*Workspace).getBlockKramdown, "id"),
+	"/api/block/getBlockKramdowns":    call((*Workspace).getBlockKramdowns, "ids"),
+	"/api/block/getChildBlocks":       call((*Workspace).getChildBlocks, "id"),
+	"/api/block/checkBlockExist":      call((*Workspace).checkBlockExist, "id"),
+	"/api/block/checkBlocksExist":     call((*Workspace).checkBlocksExist, "ids"),
+
+	"/api/attr/getBlockAttrs": call((*Workspace).getBlockAttrs, "id"),
+	"/api/attr/setBlockAttrs": call((*Workspace).setBlockAttrs, "id", "attrs"),
+
+	"/api/tag/getTag":           bare((*Workspace).getTag),
+	"/api/tag/renameTag":        call((*Workspace).renameTag, "oldLabel", "newLabel"),
+	"/api/tag/removeTag":        call((*Workspace).removeTag, "label"),
+	"/api/bookmark/getBookmark": bare((*Workspace).getBookmark),
+
+	"/api/export/exportMdContent": call((*Workspace).exportMdContent, "id"),
+
+	"/api/asset/upload": (*Workspace).upload,
+	"/api/file/getFile": call((*Workspace).getFile, "path"),
+	"/api/file/readDir": call((*Workspace).readDir, "path"),
+
+	"/api/repo/initRepoKey":      bare((*Workspace).initRepoKey),
+	"/api/repo/createSnapshot":   call((*Workspace).createSnapshot, "memo"),
+	"/api/repo/getRepoSnapshots": call((*Workspace).getRepoSnapshots, "page"),
+	"/api/repo/checkoutRepo":     call((*Workspace).checkoutRepo, "id"),
+}
+
+// bare runs a handler that takes no arguments, with the workspace locked.
+func bare(handle func(*Workspace) (any, error)) endpoint {
+	return func(w *Workspace, _ *http.Request) (any, error) {
+		if err := w.catchUp(); err != nil {
+			return nil, err
+		}
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return handle(w)
+	}
+}
+
+// call runs a handler on its decoded arguments, with the workspace locked.
+func call[Args any](handle func(*Workspace, Args) (any, error), required ...string) endpoint {
+	return unlocked(func(w *Workspace, _ context.Context, args Args) (any, error) {
+		return bare(func(w *Workspace) (any, error) { return handle(w, args) })(w, nil)
+	}, required...)
+}
+
+// unlocked decodes the arguments. One that is missing or of the wrong type
+// makes the kernel panic, which its callers see as success with null data.
+func unlocked[Args any](handle func(*Workspace, context.Context, Args) (any, error), required ...string) endpoint {
+	return func(w *Workspace, r *http.Request) (any, error) {
+		var present map[string]any
+		body, err := jsontext.NewDecoder(r.Body, lenient).ReadValue()
+		if err == nil {
+			err = json.Unmarshal(body, &present, lenient)
+		}
+		if err != nil {
+			return nil, refuse("Parses request [%s] failed: %v", r.URL.Path, err)
+		}
+		for _, name := range required {
+			if present[name] == nil {
+				return nil, nil
+			}
+		}
+		var args Args
+		if err := json.Unmarshal(body, &args, lenient); errors.Is(err, errMalformedID) {
+			return nil, errMalformedID
+		} else if err != nil {
+			return nil, nil
+		}
+		return handle(w, r.Context(), args)
+	}
+}
+
+func (*Workspace) bootProgress() (any, error) {
+	return struct {
+		Details  string `json:"details"`
+		Progress int    `json:"progress"`
+	}{"v" + Version + " Finishing boot...", 100}, nil
+}
