@@ -113,9 +113,9 @@ func TestATokenExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tokens := newHome(t).daemonTokens()
 		secret := must(tokens.Add(NewAgent{Name: "pi", Grants: audit.Grants{diaryID: audit.Read}, Expires: time.Now().Add(time.Hour)}))
-		time.Sleep(time.Hour - 1)
+		time.Sleep(time.Hour - time.Nanosecond)
 		must(tokens.Authenticate(secret))
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		wantRefused(t, tokens, secret, ErrExpiredToken)
 	})
 }
