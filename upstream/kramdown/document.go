@@ -46,7 +46,7 @@ type Document struct {
 
 // Block is one block with everything inside it.
 type Block struct {
-	ID       string // "" when the text gives none
+	ID       string // as written, which even in a stored document may be malformed; "" when there is none
 	Type     string
 	Subtype  string // h1 to h6; u, o or t for lists and items; a callout's kind
 	Attrs    Attrs
@@ -81,12 +81,7 @@ func (b *Block) hasInlines() bool {
 	return b.Type == TypeParagraph || b.Type == TypeHeading || b.Type == TypeTable
 }
 
-func (b *Block) setAttrs(attrs Attrs) {
-	b.Attrs, b.ID = attrs, ""
-	if id := attrs.raw("id"); IsID(id) {
-		b.ID = id
-	}
-}
+func (b *Block) setAttrs(attrs Attrs) { b.Attrs, b.ID = attrs, attrs.raw("id") }
 
 // All yields every block, nested ones included, in reading order. The pointers lead into d.
 func (d Document) All() iter.Seq[*Block] { return all(d.Blocks) }

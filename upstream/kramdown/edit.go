@@ -17,6 +17,7 @@ type Edit struct {
 	Kind EditKind
 	ID   string // the block acted on; for an insert, the first of the blocks in Kramdown
 	// An insert or a move has exactly one anchor. ParentID means "as the first child". A move never has NextID.
+	// Send only that anchor: moveBlock refuses an empty previousID.
 	PreviousID, NextID, ParentID string
 	Kramdown                     string
 }
@@ -123,6 +124,10 @@ func (t *tree) replace(n *node, b Block) *node {
 }
 
 func (t *tree) apply(e Edit) error {
+	if e.Kind == Update && e.ID == t.root.block.ID {
+		*t = *newTree(Document{ID: e.ID, Blocks: ParseMarkdown(e.Kramdown).Blocks})
+		return nil
+	}
 	subject := t.nodes[e.ID]
 	if subject == nil && e.Kind != Insert {
 		return fmt.Errorf("cannot %s block %s: the document does not hold it", e.Kind, e.ID)

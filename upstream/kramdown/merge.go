@@ -91,11 +91,19 @@ func (m *merger) visible(b *Block) string {
 	if !strings.Contains(text, "\n") {
 		return strings.TrimSpace(text)
 	}
-	lines := strings.Split(text, "\n")
-	for i := range lines {
-		lines[i] = strings.TrimSpace(lines[i])
+	if b.Type == TypeTable {
+		text = trimParts(text, "|")
 	}
-	return strings.Join(lines, "\n")
+	return trimParts(text, "\n")
+}
+
+// trimParts removes the spaces around each separator.
+func trimParts(text, separator string) string {
+	parts := strings.Split(text, separator)
+	for i := range parts {
+		parts[i] = strings.Trim(parts[i], " \t")
+	}
+	return strings.Join(parts, separator)
 }
 
 // merge returns the written blocks with the ids, attributes and exact text of the stored ones that they are.

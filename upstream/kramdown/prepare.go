@@ -80,7 +80,7 @@ func (h holdings) dropClaims(s *survey, format Format) string {
 		_, held := h.attrs[id]
 		first := !used[id]
 		used[id] = true
-		return held && first
+		return held && first && (IsID(id) || format == DOM)
 	}
 	freshID := func() string {
 		id := NewID(time.Now())
@@ -91,6 +91,7 @@ func (h holdings) dropClaims(s *survey, format Format) string {
 		return !reachesOutside(name) || value != "" && unescapeValue(value) == h.attrs[id].Get(name)
 	}
 	if format != DOM {
+		s.takeEmbeds()
 		for list := range s.attrLists() {
 			s.blank(list.from, list.to)
 			if isDocumentAttrs(list.attrs) {
@@ -161,8 +162,8 @@ func (h holdings) dropClaims(s *survey, format Format) string {
 	return out.apply(s.text)
 }
 
-// anchorEscaper leaves nothing in an anchor that could end it, its cell or its block.
-var anchorEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "|", "&#124;", `\`, "&#92;", "\n", " ", "\r", " ")
+// anchorEscaper leaves nothing in an anchor that could end it, its cell or its block, or close something opened before it.
+var anchorEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "|", "&#124;", "`", "&#96;", "$", "&#36;", "]", "&#93;", `\`, "&#92;", "\n", " ", "\r", " ")
 
 func (h holdings) restoreAnchors(s *survey, format Format) string {
 	if !strings.Contains(s.text, Placeholder) {

@@ -263,8 +263,12 @@ func (p *printer) source(b *Block) string {
 func (b *Block) cleanSource() string {
 	switch b.Type {
 	case TypeParagraph:
-		return guardLines(strings.Trim(cleanInlines(b.text, nil), "\n"), escapeLine)
-	case TypeHeading, TypeTable, TypeCallout:
+		return guardLines(cleanInlines(b.text, nil), escapeLine)
+	case TypeTable:
+		header, rest, _ := strings.Cut(cleanInlines(b.text, nil), "\n")
+		rule, _, _ := strings.Cut(rest, "\n")
+		return header + "\n" + shortRule(rule) + rest[len(rule):]
+	case TypeHeading, TypeCallout:
 		return cleanInlines(b.text, nil)
 	case TypeHTML:
 		return strings.Join(strings.FieldsFunc(b.text, func(r rune) bool { return r == '\n' }), "\n")
@@ -272,29 +276,48 @@ func (b *Block) cleanSource() string {
 	return b.text
 }
 
-// guardLines passes through guard each line of a paragraph that would otherwise end it or start another block.
+// shortRule respells the rule under a table's header, which the kernel pads to the width of the columns.
+func shortRule(rule string) string {
+	var out strings.Builder
+	for cell := range strings.SplitSeq(strings.Trim(rule, " \t|"), "|") {
+		cell = strings.TrimSpace(cell)
+		out.WriteString("|" + cell[:min(run(cell, ':'), 1)] + "---")
+		if len(cell) > 1 && strings.HasSuffix(cell, ":") {
+			out.WriteByte(':')
+		}
+	}
+	return out.String() + "|"
+}
+
+// guardLines keeps a paragraph in one piece: it spells a blank line as a break, and passes through guard each line
+// that would start another block.
 func guardLines(text string, guard func(line string) string) string {
 	_, first := indentation(text)
 	first, _, more := strings.Cut(first, "\n")
-	startsBlock := listMarker(first) != "" || interrupts(first)
-	if !startsBlock && !more {
+	if !more && listMarker(first) == "" && !interrupts(first) {
 		return text
 	}
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if i == 0 && startsBlock || i > 0 && (interrupts(line) || isTableRule(line)) {
-			lines[i] = guard(line)
+	var out strings.Builder
+	for line := range strings.SplitSeq(strings.TrimRight(text, " \t\n"), "\n") {
+		_, s := indentation(line)
+		if s == "" {
+			if out.Len() > 0 {
+				out.WriteString("<br>")
+			}
+			continue
 		}
+		if interrupts(line) || out.Len() == 0 && listMarker(s) != "" || out.Len() > 0 && isTableRule(line) {
+			line = guard(line)
+		}
+		if out.Len() > 0 {
+			out.WriteByte('\n')
+		}
+		out.WriteString(line)
 	}
-	return strings.Join(lines, "\n")
+	return out.String()
 }
-
-const blankLineMark = "<br>"
 
 func escapeLine(line string) string {
 	rest := strings.TrimLeft(line, " \t0123456789")
-	if rest == "" {
-		return blankLineMark
-	}
 	return line[:len(line)-len(rest)] + `\` + rest
 }

@@ -3,6 +3,7 @@ package kramdown
 import (
 	"slices"
 	"sort"
+	"strings"
 	"time"
 )
 
@@ -25,10 +26,30 @@ func restore(current Document, wanted []Block) ([]Edit, map[string]bool) {
 			p.edits = append(p.edits, Edit{Kind: Update, ID: n.block.ID, Kramdown: n.block.Kramdown()})
 		}
 	}
+	if p.whole && slices.ContainsFunc(p.edits, namesMalformedID) {
+		p.edits = []Edit{{Kind: Update, ID: current.ID, Kramdown: writable(blocks...)}}
+	}
 	for _, id := range p.fillers {
 		p.wanted[id] = true
 	}
 	return p.edits, p.wanted
+}
+
+// namesMalformedID reports whether the kernel would refuse e. Such ids do occur in stored documents.
+func namesMalformedID(e Edit) bool {
+	anchor := e.PreviousID + e.NextID + e.ParentID
+	return e.Kind != Insert && !IsID(e.ID) || anchor != "" && !IsID(anchor)
+}
+
+// writable is the kramdown of blocks without their malformed ids.
+func writable(blocks ...Block) string {
+	text := render(blocks, exact)
+	for b := range all(blocks) {
+		if !IsID(b.ID) {
+			text = strings.Replace(text, b.Attrs.list(), b.Attrs.With("id", "").With("updated", time.Now().Format(stampLayout)).list(), 1)
+		}
+	}
+	return text
 }
 
 // planner makes each edit on a copy of the document, so that the next is anchored on what will be there.
@@ -115,15 +136,25 @@ func (p *planner) arrange(parent *node, blocks []Block) {
 // revise makes n equal to b, touching as little of it as the kernel allows.
 func (p *planner) revise(n *node, b Block) *node {
 	old := &n.block
-	if old.Type == b.Type && old.text == b.text && old.task == b.task && old.Attrs.same(b.Attrs) && !p.needsRenumbering(old, b) {
+	if old.Type == b.Type && old.text == b.text && old.task == b.task && old.Attrs.same(b.Attrs) && !p.needsRenumbering(old, b) && !hasUnreachableChange(n, b) {
 		if b.IsContainer() {
 			p.arrange(n, b.Children)
 		}
 		return n
 	}
 	p.evict(b.Children, n)
-	p.edits = append(p.edits, Edit{Kind: Update, ID: b.ID, Kramdown: b.Kramdown()})
+	p.edits = append(p.edits, Edit{Kind: Update, ID: b.ID, Kramdown: writable(b)})
 	return p.replace(n, b)
+}
+
+// hasUnreachableChange reports whether n changes while it holds a block that no call can name.
+func hasUnreachableChange(n *node, b Block) bool {
+	for child := n.first; child != nil; child = child.next {
+		if !IsID(child.block.ID) {
+			return render(n.children(), cleanWithIDs) != render(b.Children, cleanWithIDs)
+		}
+	}
+	return false
 }
 
 // needsRenumbering reports whether one update of the list b beats an update of each item whose marker changes.
@@ -165,7 +196,7 @@ func (p *planner) delete(n *node) {
 }
 
 func (p *planner) add(parent, prev *node, blocks []Block) *node {
-	e := Edit{Kind: Insert, ID: blocks[0].ID, Kramdown: render(blocks, exact)}
+	e := Edit{Kind: Insert, ID: blocks[0].ID, Kramdown: writable(blocks...)}
 	switch {
 	case prev != nil && !(prev.isFolded() && prev.next != nil):
 		if !p.whole && parent == p.root {

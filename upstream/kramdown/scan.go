@@ -91,18 +91,7 @@ func (s *survey) scanMarkdown(links *Links) {
 			s.blank(i, i+2)
 		}
 	}
-	for i := 0; ; {
-		n := strings.Index(suspect[i:], "{{")
-		if n < 0 {
-			break
-		}
-		start := i + n
-		i = ahead.nextOrEnd("\n", start)
-		if line := strings.TrimSpace(s.text[start:i]); isEmbed(line) && !strings.Contains(line, "\r") {
-			links.Embeds = append(links.Embeds, newEmbed(line[2:len(line)-2]))
-			s.blank(start, start+2)
-		}
-	}
+	links.Embeds = s.takeEmbeds()
 	for list := range s.attrLists() {
 		if list.attrs.isTame() {
 			for name, value := range list.attrs.all() {
@@ -113,6 +102,24 @@ func (s *survey) scanMarkdown(links *Links) {
 			s.blank(list.from, list.to)
 		}
 	}
+}
+
+// takeEmbeds takes out each "{{…}}" that ends a line. Only the by-id form is known to hold nothing else.
+func (s *survey) takeEmbeds() []Embed {
+	var embeds []Embed
+	ahead, inText := finder{text: string(s.suspect)}, finder{text: s.text}
+	for start := ahead.next("{{", 0); start >= 0; {
+		end := min(inText.nextOrEnd("\n", start), inText.nextOrEnd("\r", start))
+		if line := strings.TrimSpace(s.text[start:end]); isEmbed(line) {
+			embed := newEmbed(line[2 : len(line)-2])
+			if embeds = append(embeds, embed); embed.TargetID != "" {
+				s.blank(start, end)
+			}
+			s.blank(start, start+2)
+		}
+		start = ahead.next("{{", end)
+	}
+	return embeds
 }
 
 // scanTags takes the plainly written tags out of the suspect text.

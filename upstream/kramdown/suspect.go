@@ -54,7 +54,13 @@ func (s *survey) markdown() {
 		}
 	}
 	whole := slices.Clone(p.lines)
-	p.onLeaf = func(blockType string, from, to int) { leaves = append(leaves, leaf{blockType, from, to}) }
+	p.onLeaf = func(blockType string, from, to int) {
+		if last := len(leaves) - 1; blockType == TypeTable && last >= 0 && leaves[last].blockType == TypeParagraph && leaves[last].to == from {
+			leaves[last].to = to // the kernel may see no table, or start it elsewhere
+			return
+		}
+		leaves = append(leaves, leaf{blockType, from, to})
+	}
 	p.document()
 
 	start := func(line int) int { return p.ends[line] - min(len(p.lines[line]), len(whole[line])) }
@@ -76,6 +82,12 @@ func (s *survey) markdown() {
 		switch l.blockType {
 		case TypeCode, TypeMath:
 			s.blank(p.ends[l.from], p.ends[l.to-1])
+		case TypeEmbed:
+			s.blank(start(l.from)+len("{{"), p.ends[l.from])
+		case TypeHTML:
+			if l.to+1 < len(p.lines) && !isBlank(p.lines[l.to]) && !isBlank(p.lines[l.to+1]) {
+				p.doubt(l.to) // an attribute line does not end it
+			}
 		case TypeParagraph, TypeHeading, TypeTable:
 			s.inlines(start(l.from), p.ends[l.to-1], l.blockType != TypeHeading && slices.ContainsFunc(p.lines[l.from+1:l.to], mayBeTableRule))
 		}
@@ -124,30 +136,3 @@ func isOddInLeaf(blockType string, lines []string, n int) bool {
 }
 
 func mayBeTableRule(line string) bool { return strings.Trim(line, " \t|:-") == "" }
-
-// rawTextElements change how the HTML after them is read.
-var rawTextElements = []string{"iframe", "math", "noembed", "noframes", "noscript", "plaintext", "script", "select", "style", "template", "textarea", "title", "xmp"}
-
-// dom blanks the text between tags for as long as the tags are plain.
-func (s *survey) dom() {
-	for i := 0; i < len(s.text); {
-		n := strings.IndexByte(s.text[i:], '<')
-		if n < 0 {
-			n = len(s.text) - i
-		}
-		s.blank(i, i+n)
-		if i += n; i == len(s.text) {
-			return
-		}
-		rest := s.text[i:]
-		if t, ok := cutTag(rest); ok && (!slices.Contains(rawTextElements, strings.ToLower(t.name)) || strings.HasPrefix(rest[t.length:], "</"+t.name+">")) {
-			s.live[i] = true
-			i += t.length
-		} else if name := strings.TrimLeft(strings.TrimPrefix(rest, "</"), "abcdefghijklmnopqrstuvwxyz-123456"); strings.HasPrefix(rest, "</") && strings.HasPrefix(name, ">") {
-			i += len(rest) - len(name) + 1
-		} else {
-			s.doubtful = true
-			return
-		}
-	}
-}

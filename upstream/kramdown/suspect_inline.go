@@ -142,6 +142,9 @@ func (w *inlineSurvey) math(i int) int {
 
 func (w *inlineSurvey) tag(i int) int {
 	text := w.ahead.text
+	if strings.HasPrefix(text[i:], "<<") {
+		w.cast(i, `"`) // a PDF annotation needs no closing brackets
+	}
 	if i < w.shadow {
 		w.cast(i, ">")
 		return 1

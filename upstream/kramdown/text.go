@@ -95,8 +95,12 @@ func plainText(text string, tags *[]string) string {
 				break
 			}
 			n, closers[end] = len(open), length
-			if open == "#" && tags != nil {
-				*tags = append(*tags, plainText(text[i+1:end], nil))
+			if open == "#" {
+				tag := plainText(text[i+1:end], nil)
+				if n = end + 1 - i; tags != nil {
+					*tags = append(*tags, tag)
+				}
+				out.WriteString("#" + tag + "#")
 			}
 		}
 		i += n
