@@ -22,6 +22,7 @@ type Index struct {
 	terms []termInfo
 	// signatures holds, for each document, the few terms that say best what it is about.
 	signatures [][]weightedTerm
+	categories []int32
 	scratch    sync.Pool
 }
 
@@ -31,6 +32,8 @@ type termInfo struct {
 	rarity float32
 	// salience is the term's mean strength: high for what entries are about, low for asides.
 	salience float32
+	// untranslated is the share of its documents whose Chinese keeps this Latin word: a sign of a name.
+	untranslated float32
 	// associates are terms that descriptions use together with this one: above all, its translations.
 	associates []weightedTerm
 }
@@ -59,6 +62,23 @@ func NewIndex(documents []Document) *Index {
 		b.add(int32(i), d)
 	}
 	x.weighTerms(len(documents))
+	for term, id := range x.ids {
+		if t := &x.terms[id]; term[0] != '#' && term[0] < 0x80 {
+			for _, p := range t.postings {
+				if p.places >= inChinese {
+					t.untranslated += 1 / float32(len(t.postings))
+				}
+			}
+		}
+	}
+	cats := map[string]int32{}
+	for _, d := range documents {
+		k := strings.Join(d.Labels, "|")
+		if _, ok := cats[k]; !ok {
+			cats[k] = int32(len(cats))
+		}
+		x.categories = append(x.categories, cats[k])
+	}
 	topics := x.topics(len(documents))
 	x.learnAssociates(topics)
 	x.signatures = signaturesOf(topics)
@@ -89,6 +109,7 @@ func (b *builder) add(document int32, d Document) {
 			p.places |= place << min(position/wordsPerStretch, stretches-1)
 		})
 	}
+	nameWeight := nameWeight / (1 + nameLengthPenalty*float32(strings.Count(strings.NewReplacer("dsh-", "", "plugin-", "").Replace(d.Name[strings.IndexByte(d.Name, '#')+1:]), "-")))
 	field(d.Name, nameWeight, inName)
 	for part := range camelParts(d.Name) {
 		field(part, nameWeight, inName)

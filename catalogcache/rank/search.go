@@ -52,6 +52,7 @@ func (x *Index) Search(need *Need, limit int) []Hit {
 	hits := x.shortlist(s, r, &weights, max(limit, shortlistLength))
 	x.favourConsensus(s, hits)
 	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Document, b.Document)) })
+	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Score < finalShare*hits[0].Score })
 	return hits[:min(limit, len(hits))]
 }
 
@@ -73,18 +74,23 @@ func (x *Index) weigh(u *unit) (weight, rarity float32) {
 	}
 	own, concept = cmp.Or(own, concept, hint), cmp.Or(concept, hint, own)
 	if own == nil {
-		return absentWeight * u.class.weight(), 1
+		if u.class >= everyday {
+			return absentEverydayWeight * u.class.weight(), 1
+		}
+		return absentWeight, 1
 	}
 	// An unusual word for a common thing is no rarer a need.
 	rarity = concept.rarity + ownRarityShare*(own.rarity-concept.rarity)
 	salience := float32(math.Pow(float64(max(own.salience, concept.salience))/0.6, float64(salienceExponent)))
-	return rarity * salience * u.class.weight(), rarity
+	return (1 + untranslatedBonus*own.untranslated) * rarity * salience * u.class.weight(), rarity
 }
 
 func (c class) weight() float32 {
 	switch c {
 	case vague:
 		return vagueWeight
+	case everyday:
+		return everydayWeight
 	case unlisted:
 		return unlistedWeight
 	}
@@ -166,7 +172,7 @@ func (x *Index) shortlist(s *scratch, r *reading, weights *demand, length int) [
 		}
 		top = max(top, t.score)
 	}
-	if top < leastTopScore {
+	if top*float32(math.Pow(float64(total), float64(lengthCredit))) < leastTopScore {
 		return nil
 	}
 	s.best = s.best[:0]
@@ -186,7 +192,7 @@ func (x *Index) shortlist(s *scratch, r *reading, weights *demand, length int) [
 // favourConsensus raises the hits that resemble the leading ones. Entries that do the same
 // job share words that the need never used; an entry that matches by chance shares none.
 func (x *Index) favourConsensus(s *scratch, hits []Hit) {
-	leaders := hits[:min(len(hits), consensusLeaders)]
+	leaders := slices.Clone(hits[:min(len(hits), consensusLeaders)])
 	var votes float32
 	for _, leader := range leaders {
 		vote := leader.Score * leader.Score
@@ -203,7 +209,13 @@ func (x *Index) favourConsensus(s *scratch, hits []Hit) {
 		if i < len(leaders) {
 			likeness -= selfVoteDiscount * hits[i].Score * hits[i].Score
 		}
-		hits[i].Score *= 1 + consensusBonus*max(likeness, 0)/votes
+		var same float32
+		for _, l := range leaders {
+			if x.categories[l.Document] == x.categories[hits[i].Document] {
+				same += l.Score * l.Score
+			}
+		}
+		hits[i].Score *= 1 + consensusBonus*max(likeness, 0)/votes + categoryBonus*same/votes
 	}
 	for _, leader := range leaders {
 		for _, t := range x.signatures[leader.Document] {

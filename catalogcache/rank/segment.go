@@ -32,28 +32,16 @@ func (v *vocabulary) segment(text string, tokens []token, inUse func(pair string
 				offer(span{from: i, to: i + length, word: w, class: w.class, gain: listedGain(w, length)})
 			}
 		}
-		if inUse == nil || !v.canPair(tokens[i:]) {
+		if inUse == nil || i+1 == len(tokens) || !t.han || !tokens[i+1].han || !tokens[i+1].joined {
 			continue
 		}
-		listed := 0
-		for _, c := range [...]class{single.class, v.single(tokens[i+1]).class} {
-			if c != unlisted {
-				listed++
-			}
+		used := v.canPair(tokens[i:]) && inUse(textOf(text, tokens[i:i+2]))
+		if pair, ok := v.pair(tokens[i:i+2], used); ok {
+			pair.from, pair.to = i, i+2
+			offer(pair)
 		}
-		used := inUse(textOf(text, tokens[i:i+2]))
-		switch {
-		case used && listed == 2:
-			offer(span{from: i, to: i + 2, class: vague, gain: 1.05})
-		case used && listed == 1:
-			offer(span{from: i, to: i + 2, class: ordinary, gain: 1.2})
-		case used:
-			offer(span{from: i, to: i + 2, gain: 1.6})
-		case listed < 2:
-			offer(span{from: i, to: i + 2, gain: 0.6})
-		}
-		if used && listed < 2 && v.canPair(tokens[i+1:]) && inUse(textOf(text, tokens[i+1:i+3])) {
-			offer(span{from: i, to: i + 3, gain: 2})
+		if used && single.class != vague && v.canPair(tokens[i+1:]) && inUse(textOf(text, tokens[i+1:i+3])) {
+			offer(span{from: i, to: i + 3, gain: 2.1})
 		}
 	}
 	// Walking back never overtakes the slots that are still to be read.
@@ -63,6 +51,30 @@ func (v *vocabulary) segment(text string, tokens []token, inUse func(pair string
 		best[first] = best[end]
 	}
 	return slices.Clip(best[first:])
+}
+
+// pair reads two Han characters as a word that has no concept.
+func (v *vocabulary) pair(tokens []token, used bool) (span, bool) {
+	first, second := v.single(tokens[0]).class, v.single(tokens[1]).class
+	var s span
+	switch {
+	case v.everydayPairs.has(tokens):
+		s = span{class: everyday, gain: 1.5}
+	case v.otherPairs.has(tokens) && first != filler && second != filler:
+		s = span{gain: 1.3}
+	case used && first == unlisted && second == unlisted:
+		s = span{gain: 1.1}
+	case used && (first == unlisted || second == unlisted):
+		s = span{class: everyday, gain: 0.8}
+	case first == unlisted && second == unlisted:
+		s = span{class: everyday, gain: 0.3}
+	default:
+		return s, false
+	}
+	if used {
+		s.gain += 0.3
+	}
+	return s, true
 }
 
 func listedGain(w *word, length int) float32 {
@@ -84,6 +96,8 @@ func (v *vocabulary) single(t token) span {
 		return span{word: w, class: w.class, gain: 0.5}
 	case !t.han && (len(t.text) == 1 || isNumber(t.text)):
 		return span{class: vague}
+	case !t.han && v.everydayStems[t.stem]:
+		return span{class: everyday}
 	}
 	return span{}
 }
@@ -119,6 +133,11 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 		for _, c := range w.concepts {
 			emit(c.term, weight, position)
 		}
+		for _, c := range w.hints {
+			if hintInDoc > 0 {
+				emit(c.term, weight*hintInDoc, position)
+			}
+		}
 	}
 	for i, s := range spans {
 		first, length := tokens[s.from], s.to-s.from
@@ -132,6 +151,13 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 		}
 		if length == 1 && i+1 < len(spans) && spans[i+1].to == s.to+1 && v.canPair(tokens[s.from:]) {
 			emit(textOf(text, tokens[s.from:s.from+2]), 1, position)
+		}
+		if length > 1 && first.han && characterWeight > 0 {
+			for _, t := range tokens[s.from:s.to] {
+				if v.single(t).class <= ordinary {
+					emit(t.stem, characterWeight, position)
+				}
+			}
 		}
 		if length > 1 {
 			v.partsOf(tokens[s.from:s.to], func(term string, w *word) {

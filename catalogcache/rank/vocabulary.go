@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 var (
@@ -20,6 +21,12 @@ var (
 	unstemmedFile string
 	//go:embed words/simplified.txt
 	simplifiedFile string
+	//go:embed words/everyday-en.txt
+	everydayEnglishFile string
+	//go:embed words/everyday-zh.txt
+	everydayChineseFile string
+	//go:embed words/other-zh.txt
+	otherChineseFile string
 )
 
 // class says how much a word tells about a need.
@@ -28,7 +35,10 @@ type class uint8
 const (
 	// unlisted words are in none of our tables: mostly names and specialist terms.
 	unlisted class = iota
+	// ordinary words belong to a concept.
 	ordinary
+	// everyday words are common in the language at large, and mostly not nouns.
+	everyday
 	vague
 	filler
 )
@@ -57,7 +67,10 @@ type vocabulary struct {
 	// fillerWords are matched as written: "us" is filler, and "used" is not.
 	fillerWords map[string]bool
 	root        word
-	intents     []intent
+	// everydayStems and the two sets of pairs know words that have no concept.
+	everydayStems             map[string]bool
+	everydayPairs, otherPairs pairSet
+	intents                   []intent
 }
 
 var loadVocabulary = sync.OnceValue(func() *vocabulary {
@@ -83,9 +96,29 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 			v.add(text).class = filler
 		}
 	}
+	v.everydayStems = map[string]bool{}
+	for text := range tableWords(everydayEnglishFile) {
+		v.stems[text] = v.stem(text)
+		v.everydayStems[v.stems[text]] = true
+	}
+	v.everydayPairs, v.otherPairs = newPairSet(everydayChineseFile), newPairSet(otherChineseFile)
 	v.intents = v.compileIntents()
 	return v
 })
+
+// pairSet holds two-character words: by first character, the characters that follow it.
+type pairSet map[string]string
+
+func newPairSet(file string) pairSet {
+	set := pairSet{}
+	for group := range tableWords(file) {
+		_, size := utf8.DecodeRuneInString(group)
+		set[group[:size]] = group[size:]
+	}
+	return set
+}
+
+func (s pairSet) has(pair []token) bool { return strings.Contains(s[pair[0].text], pair[1].text) }
 
 func tableLines(file string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
