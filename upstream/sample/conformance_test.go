@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"gatewayd/upstream/kerneltest"
 )
 
@@ -70,10 +72,11 @@ func (f fixture) column(expression, from string, values ...any) []string {
 // notebookOf is empty for an id that does not resolve.
 func (f fixture) notebookOf(id string) string {
 	f.t.Helper()
-	if f.Raw("/api/filetree/getPathByID", args{"id": id}).Code != 0 {
-		return ""
+	var location map[string]string
+	if err := json.Unmarshal(f.Raw("/api/filetree/getPathByID", args{"id": id}).Data, &location); err != nil {
+		f.t.Fatal(err)
 	}
-	return data[map[string]string](f, "/api/filetree/getPathByID", args{"id": id})["notebook"]
+	return location["notebook"]
 }
 
 func (f fixture) hpath(id string) string {

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"gatewayd/upstream/kerneltest"
-
 	"github.com/go-json-experiment/json"
+
+	"gatewayd/upstream/kerneltest"
 )
 
 type file struct {

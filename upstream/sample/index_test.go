@@ -1,10 +1,15 @@
 package sample_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatewayd/upstream/sqlscope"
 )
 
 func TestIndexRows(t *testing.T) {
@@ -55,6 +60,14 @@ func TestSQLCapsAndEmptyResults(t *testing.T) {
 	} {
 		equal(t, statement, string(f.Raw("/api/query/sql", args{"stmt": statement}).Data), want)
 	}
+}
+
+func TestScopeSelfTestPasses(t *testing.T) {
+	f := open(t)
+	f.Flush()
+	equal(t, "self-test", sqlscope.SelfTest(t.Context(), func(_ context.Context, statement string) ([]map[string]jsontext.Value, error) {
+		return data[[]map[string]jsontext.Value](f, "/api/query/sql", args{"stmt": statement, "mode": "readonly"}), nil
+	}), nil)
 }
 
 func TestIndexCatchesUpWithoutAFlush(t *testing.T) {
