@@ -18,8 +18,8 @@ const (
 // when the first row asks for it.
 func (s Scope) tracedCTE() string {
 	return "gwd_traced(id,role) AS MATERIALIZED (" +
-		"SELECT r.def_block_id,1 FROM main.refs r WHERE " + s.readable("r.box") + " AND NOT " + s.lends("r.def_block_id") +
-		" UNION SELECT r.block_id,2 FROM gwd_traced t CROSS JOIN main.refs r WHERE t.role AND r.def_block_id=t.id AND " + s.readable("r.box") +
+		"SELECT r.def_block_id,1 FROM main.refs r WHERE " + s.Readable("r.box") + " AND NOT " + s.lends("r.def_block_id") +
+		" UNION SELECT r.block_id,2 FROM gwd_traced t CROSS JOIN main.refs r WHERE t.role AND r.def_block_id=t.id AND " + s.Readable("r.box") +
 		" AND (instr(r.markdown," + endsAnchor + ") OR " + maskedAnchor + ")" +
 		" UNION SELECT p.id,iif(p.type='h',0,2) FROM gwd_traced t CROSS JOIN main.blocks c CROSS JOIN main.blocks p" +
 		" WHERE t.role<>1 AND c.id=t.id AND p.id=c.parent_id AND p.type<>'d')"
@@ -48,19 +48,23 @@ func opaque(span string) string {
 // lends tells whether a block exists, is readable and is no database, leaving aside what it has itself
 // borrowed. An anchor to a container shows its first block, which may be a database.
 func (s Scope) lends(id string) string {
-	return "ifnull((SELECT min(" + s.readable("gwd_t.box") + " AND NOT " + holdsDatabase("gwd_t") + " AND NOT " + untraceable("gwd_t") + ")" +
+	return "ifnull((SELECT min(iif(" + s.Readable("gwd_t.box") + " AND NOT " + holdsDatabase("gwd_t") + " AND NOT " + untraceable("gwd_t") + ",1,0))" +
 		" FROM main.blocks gwd_t WHERE gwd_t.id=" + id + "),0)"
 }
 
-// untraceable tells whether a block shows an anchor although refs lists none for its document. The kernel
+// untraceable tells whether a block may hold an anchor although refs lists none for its document. The kernel
 // leaves a document like that, until its next edit, when another is merged into it just after a change.
+// A document with many spans is looked up in a set, so that its blocks do not each go through all of them.
 func untraceable(block string) string {
-	return "(instr(" + block + ".markdown," + endsAnchor + ") AND " + block + ".root_id NOT IN " + listedDocuments +
-		" AND EXISTS (SELECT 1 FROM main.spans gwd_s WHERE gwd_s.root_id=" + block + ".root_id AND instr(gwd_s.type,'block-ref')))"
+	root, markdown := block+".root_id", block+".markdown"
+	spans := "SELECT 1 FROM main.spans gwd_s WHERE gwd_s.root_id=" + root
+	return "((" + markdown + " LIKE char(37,39,41,41,37) OR " + markdown + " LIKE '%](%' OR " + markdown + " LIKE '%<sup>%')" +
+		" AND " + root + " NOT IN " + listedDocuments + " AND iif(EXISTS (" + spans + " LIMIT 1 OFFSET 64)," +
+		root + " IN (SELECT root_id FROM main.spans WHERE type LIKE '%block-ref%'),EXISTS (" + spans + " AND gwd_s.type LIKE '%block-ref%')))"
 }
 
 func holdsDatabase(block string) string {
-	return "(" + block + ".type='av' OR " + block + ".type IN " + containers + " AND instr(" + block + ".markdown,'NodeAttributeView'))"
+	return "(" + block + ".type='av' OR " + block + ".type IN " + containers + " AND " + block + ".markdown GLOB '*NodeAttributeView*')"
 }
 
 // titleBorrows tells whether a container holds a callout whose title has an anchor that may not be shown.
@@ -68,7 +72,7 @@ func holdsDatabase(block string) string {
 func (s Scope) titleBorrows(block string) string {
 	title := "replace(substr(gwd_c.value,1,instr(gwd_c.value||char(10),char(10)))," + Literal(`data-subtype="d" data-id="`) + ",'((')"
 	target := "substr(ltrim(gwd_a.value,'('),1,22)"
-	return "instr(" + block + ".markdown,'[!') AND EXISTS (SELECT 1 FROM " + split(block+".markdown", "[!") + " gwd_c," + split(title, "((") + " gwd_a" +
+	return block + ".markdown LIKE '%[!%' AND EXISTS (SELECT 1 FROM " + split(block+".markdown", "[!") + " gwd_c," + split(title, "((") + " gwd_a" +
 		" WHERE gwd_c.key AND gwd_a.key AND " + target + " GLOB '[0-9]?????????????-???????' AND substr(ltrim(gwd_a.value,'('),23,2)<>char(32,34)" +
 		" AND (NOT " + s.lends(target) + " OR " + target + " IN " + hiddenIDs + "))"
 }
@@ -87,10 +91,10 @@ func (s Scope) rowCondition(table, row string) string {
 		return "1"
 	case "blocks":
 		// A scan of refs costs a fraction of the trace, and clears most rows.
-		traced := row + ".id IN " + hiddenIDs
-		hidden = "CASE WHEN " + row + ".type='d' THEN 0 WHEN " + untraceable(row) + " THEN 1 WHEN " + row + ".type IN " + containers +
-			" THEN iif(" + row + ".root_id IN " + listedDocuments + " AND " + traced + " OR " + s.titleBorrows(row) + ",1,0)" +
-			" WHEN " + row + ".id IN (SELECT block_id FROM main.refs) THEN " + traced + " END"
+		container := row + ".type IN " + containers
+		hidden = row + ".type<>'d' AND (CASE WHEN " + container + " THEN " + row + ".root_id IN " + listedDocuments +
+			" ELSE " + row + ".id IN (SELECT block_id FROM main.refs) END AND " + row + ".id IN " + hiddenIDs +
+			" OR " + untraceable(row) + " OR " + container + " AND " + s.titleBorrows(row) + ")"
 	case "spans":
 		markdown := row + ".markdown"
 		target := "substr(substr(" + markdown + ",1,instr(" + markdown + ",char(32,39))-1),instr(" + markdown + ",'((')+2)"
@@ -102,9 +106,9 @@ func (s Scope) rowCondition(table, row string) string {
 	case "block_embeddings":
 		hidden = "NOT EXISTS (SELECT 1 FROM main.blocks gwd_b WHERE gwd_b.id=" + row + ".id AND " + s.Visible("blocks", "gwd_b") + ")"
 	default:
-		return s.readable(row + ".box")
+		return s.Readable(row + ".box")
 	}
-	return s.readable(row+".box") + " AND (SELECT CASE WHEN " + hidden + " THEN 0 ELSE 1 END)"
+	return s.Readable(row+".box") + " AND (SELECT CASE WHEN " + hidden + " THEN 0 ELSE 1 END)"
 }
 
 // blanking is the part of a visible row that may come from elsewhere.
@@ -128,7 +132,7 @@ func (s Scope) blanking(table, row string) blanking {
 		}}
 	case "refs":
 		// A ref to an unreadable block looks like one to a block that does not exist.
-		known := "EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=" + row + ".def_block_root_id AND " + s.readable("gwd_t.box") + ")"
+		known := "EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=" + row + ".def_block_root_id AND " + s.Readable("gwd_t.box") + ")"
 		return blanking{known, map[string]string{
 			"def_block_parent_id": keep(known, "def_block_parent_id", "''"),
 			"def_block_root_id":   keep(known, "def_block_root_id", "''"),

@@ -90,8 +90,8 @@ func (e estimate) affordable(scope Scope) string {
 			name := tables[i].name
 			term += strings.Repeat("*n_"+name, int(power))
 			where := ""
-			if !scope.Unrestricted && name != "stat" {
-				where = " WHERE " + scope.readable("box")
+			if name != "stat" {
+				where = " WHERE " + scope.Readable("box")
 			}
 			sizes = append(sizes, "(SELECT count(*) AS n_"+name+" FROM main."+name+where+")")
 		}

@@ -96,8 +96,12 @@ func (s Scope) Visible(table, alias string) string {
 	return "(" + condition + ")"
 }
 
-// readable is the condition that a notebook id is in the scope.
-func (s Scope) readable(box string) string {
+// Readable returns the condition that the expression box is a readable notebook's id. Unlike [Scope.Visible]
+// it costs nothing and hides no borrowed text, so it is enough only for documents' own rows, which hold none.
+func (s Scope) Readable(box string) string {
+	if s.Unrestricted {
+		return "1"
+	}
 	if s.AllExcept {
 		return box + " NOT IN (" + Literals(s.Notebooks) + ")"
 	}
