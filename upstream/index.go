@@ -1,0 +1,130 @@
+package upstream
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// The kernel has 20 database connections and stalls, writes included, when all are taken.
+	// The gateway's own queries have slots apart from callers' SQL, which may be slow.
+	ownSlots     = 8
+	foreignSlots = 4
+	// statementPatience is how long a slot stays taken for a statement that the kernel never answers.
+	statementPatience = time.Hour
+	// removalLag covers the kernel task, polled every 100 ms, that queues a removal for the index.
+	removalLag = 250 * time.Millisecond
+)
+
+// index tracks whether the kernel's SQL index has caught up with our writes.
+type index struct {
+	written, flushed atomic.Uint64
+	// queuedAt is when the last removal will have reached the index queue, in Unix nanoseconds.
+	queuedAt     atomic.Int64
+	flushing     chan struct{}
+	own, foreign chan struct{}
+}
+
+func newIndex() index {
+	return index{flushing: make(chan struct{}, 1), own: make(chan struct{}, ownSlots), foreign: make(chan struct{}, foreignSlots)}
+}
+
+func (x *index) wrote(path string) {
+	if strings.HasPrefix(path, "/api/filetree/remove") || strings.HasPrefix(path, "/api/notebook/") {
+		x.queuedAt.Store(time.Now().Add(removalLag).UnixNano())
+	}
+	x.written.Add(1)
+}
+
+// Settle makes the index show every write that went through this client. With none pending it is free.
+func (c *Client) Settle(ctx context.Context) error {
+	x := &c.index
+	wanted := x.written.Load()
+	if x.flushed.Load() >= wanted {
+		return nil
+	}
+	select {
+	case x.flushing <- struct{}{}:
+		defer func() { <-x.flushing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if x.flushed.Load() >= wanted {
+		return nil
+	}
+	covered := x.written.Load()
+	time.Sleep(time.Until(time.Unix(0, x.queuedAt.Load())))
+	if _, err := Read[Ignored](ctx, c, "/api/sqlite/flushTransaction", noArguments{}); err != nil {
+		return err
+	}
+	x.flushed.Store(covered)
+	return nil
+}
+
+// Flush makes the index show every write so far, the owner's too. It costs at least 50 ms.
+func (c *Client) Flush(ctx context.Context) error {
+	c.index.written.Add(1)
+	return c.Settle(ctx)
+}
+
+const sqlPath = "/api/query/sql"
+
+type sqlArguments struct {
+	Statement string `json:"stmt"`
+	Mode      string `json:"mode"`
+}
+
+func readOnly(statement string) sqlArguments { return sqlArguments{statement, "readonly"} }
+
+// Query runs one of the gateway's own SELECTs on a settled index. The statement needs its own LIMIT.
+func Query[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
+	if err := c.Settle(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.takeSlot(ctx, c.index.own); err != nil {
+		return nil, err
+	}
+	defer func() { <-c.index.own }()
+	return Read[[]Row](ctx, c, sqlPath, readOnly(statement))
+}
+
+// QueryForeign runs a caller's confined SELECT on a settled index. The kernel never stops
+// a statement, so its slot stays taken until the kernel answers, even when the caller has gone.
+func QueryForeign[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
+	if err := c.Settle(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.takeSlot(ctx, c.index.foreign); err != nil {
+		return nil, err
+	}
+	var rows []Row
+	done := make(chan error, 1)
+	c.abandoned.Go(func() {
+		defer func() { <-c.index.foreign }()
+		var err error
+		rows, err = call[[]Row](ctx, c, Request{Path: sqlPath, foreignSQL: true}, readOnly(statement))
+		done <- err
+	})
+	timeout := c.route.Load().ReadTimeout
+	select {
+	case err := <-done:
+		return rows, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(timeout):
+		return nil, &Error{Failure: TimedOut, Path: sqlPath, Detail: timeout.String()}
+	}
+}
+
+func (c *Client) takeSlot(ctx context.Context, slots chan struct{}) error {
+	select {
+	case slots <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(c.route.Load().ReadTimeout):
+		return &Error{Failure: Busy, Path: sqlPath}
+	}
+}
