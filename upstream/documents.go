@@ -1,13 +1,20 @@
 package upstream
 
-import "context"
+import (
+	"context"
+
+	"gatewayd/upstream/kramdown"
+)
 
 // Kramdown gives a block's stored text with its attribute lines. It expands nothing.
 func (c *Client) Kramdown(ctx context.Context, id string) (string, error) {
 	const path = "/api/block/getBlockKramdown"
 	block, err := Read[struct {
 		Kramdown string `json:"kramdown"`
-	}](ctx, c, path, IDArgument{id})
+	}](ctx, c, path, struct {
+		ID   string `json:"id"`
+		Mode string `json:"mode"`
+	}{id, kramdown.Mode})
 	if err == nil && block.Kramdown == "" {
 		err = NothingHappened(path, "gave no text for "+id+", which may have just been removed")
 	}

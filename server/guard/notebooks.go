@@ -1,0 +1,67 @@
+package guard
+
+import (
+	"context"
+
+	"gatewayd/audit"
+	"gatewayd/upstream"
+)
+
+// Learn takes SiYuan's notebook list and writes new notebooks and changed names into the config.
+// It gives a warning, fit for any caller, when the file could not be saved.
+func (g *Guard) Learn(notebooks []upstream.Notebook) (warning string) {
+	if err := g.config.Policy.Sync(g.remember(notebooks)); err != nil {
+		g.config.Logger.Warn("the notebook list was not saved to the config", "error", err)
+		return "New or renamed notebooks could not be saved to the gateway's config; the owner can see why with `gatewayd doctor`."
+	}
+	return ""
+}
+
+// Refresh asks SiYuan for its notebooks, for Holdings. It leaves the config alone.
+func (g *Guard) Refresh(ctx context.Context) error {
+	_, err := g.listNotebooks(ctx)
+	return err
+}
+
+// Holdings gives the permissions that caller holds on some notebook, and on all.
+// It is advice for listings of tools, from the last notebook list, and decides nothing.
+func (g *Guard) Holdings(caller Caller) (somewhere, everywhere audit.Permissions) {
+	access, seen := g.Access(caller), g.seen()
+	everywhere = audit.Full
+	for _, rule := range access.Rules.List() {
+		everywhere &= access.On(rule.ID)
+		if seen == nil {
+			somewhere |= access.On(rule.ID)
+		}
+	}
+	for _, notebook := range seen {
+		everywhere &= access.On(notebook.ID)
+		somewhere |= access.On(notebook.ID)
+	}
+	return somewhere, everywhere & somewhere
+}
+
+func (g *Guard) listNotebooks(ctx context.Context) ([]audit.Notebook, error) {
+	notebooks, err := g.config.Kernel.Notebooks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return g.remember(notebooks), nil
+}
+
+func (g *Guard) remember(notebooks []upstream.Notebook) []audit.Notebook {
+	live := make([]audit.Notebook, len(notebooks))
+	for i, notebook := range notebooks {
+		live[i] = audit.Notebook{ID: notebook.ID, Name: notebook.Name}
+	}
+	g.lastSeen.Store(&live)
+	return live
+}
+
+// seen is nil until SiYuan has answered once.
+func (g *Guard) seen() []audit.Notebook {
+	if seen := g.lastSeen.Load(); seen != nil {
+		return *seen
+	}
+	return nil
+}

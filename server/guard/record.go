@@ -1,0 +1,96 @@
+package guard
+
+import (
+	"slices"
+	"time"
+
+	"gatewayd/audit"
+	"gatewayd/audit/trail"
+	"gatewayd/server/metrics"
+	"gatewayd/server/problem"
+)
+
+func newRecord(caller Caller, request Request) trail.Record {
+	record := trail.Record{
+		Time: time.Now(), RequestID: caller.RequestID, Agent: caller.Agent.Name,
+		Surface: string(caller.Surface), Operation: request.Operation,
+	}
+	for _, target := range request.Targets {
+		if target.ID != "" {
+			record.Targets = append(record.Targets, target.ID)
+		}
+	}
+	record.Targets = slices.Compact(record.Targets)
+	return record
+}
+
+// Refuse records and counts the denial of a call that no permission could allow, and gives the error to send.
+// targets must be free of the caller's own text.
+func (g *Guard) Refuse(caller Caller, operation string, refusal error, targets ...string) error {
+	if err := g.pace(caller, operation); err != nil {
+		return err
+	}
+	record := newRecord(caller, Request{Operation: operation})
+	record.Targets = targets
+	g.countDenial(caller, audit.Decision{Operation: operation})
+	return g.deny(&record, refusal)
+}
+
+// Reject counts and records a request that is turned away for its token, Host, Origin or rate.
+func (g *Guard) Reject(caller Caller, operation string, rejection *problem.Problem) {
+	g.config.Metrics.Rejections.WithLabelValues(string(rejection.Code), caller.Agent.Name).Inc()
+	if g.rejections.Allow() {
+		record := newRecord(caller, Request{Operation: operation})
+		g.deny(&record, rejection)
+	}
+}
+
+func (g *Guard) deny(record *trail.Record, cause error) error {
+	record.Decision, record.Outcome = trail.Denied, trail.OutcomeDenied
+	g.countDecision(record)
+	if g.describe(record, cause); record.Status >= 499 {
+		record.Outcome = trail.OutcomeError
+	}
+	record.DurationMS = millisecondsSince(record.Time)
+	if err := g.recorded(g.config.Trail.Append(record)); err != nil {
+		return err
+	}
+	return cause
+}
+
+// describe puts an error's code in the record, and never its sentence, which may quote notes.
+func (g *Guard) describe(record *trail.Record, err error) {
+	failure := problem.From(err)
+	record.Status, record.Code = failure.Status, string(failure.Code)
+	if failure.Code == problem.Internal || failure.Code == problem.StorageUnavailable {
+		g.config.Logger.Error("a call failed", "request_id", record.RequestID, "operation", record.Operation, "error", failure.Cause)
+	}
+}
+
+func (g *Guard) countDecision(record *trail.Record) {
+	g.config.Metrics.Decisions.WithLabelValues(record.Operation, record.Surface, string(record.Decision), record.Agent).Inc()
+}
+
+func (g *Guard) countDenial(caller Caller, decision audit.Decision) {
+	count := func(notebook string, missing audit.Permissions) {
+		g.config.Metrics.Denials.WithLabelValues(decision.Operation, notebook, missing.String(), caller.Agent.Name).Inc()
+	}
+	shortfalls := decision.Shortfalls()
+	for _, short := range shortfalls {
+		count(short.ID, short.Missing)
+	}
+	if len(shortfalls) == 0 {
+		count(metrics.Unknown, decision.Missing)
+	}
+}
+
+// recorded turns the failure to write a record into the refusal of the call.
+func (g *Guard) recorded(err error) error {
+	if err == nil {
+		return nil
+	}
+	g.config.Metrics.AuditWriteFailures.Inc()
+	g.failureLog.Do(func() { g.config.Logger.Error("the audit log cannot be written; calls are refused", "error", err) })
+	return problem.New(problem.AuditUnavailable,
+		"the audit log cannot be written, so the call is refused; the owner must check the disk and the gateway's state folder").Because(err)
+}

@@ -1,0 +1,107 @@
+package notes
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"gatewayd/server/guard"
+	"gatewayd/upstream"
+	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/sqlscope"
+)
+
+// Hidden tells whether a dynamic ref's anchor is text that the caller may not read. Nil hides nothing.
+type Hidden = func(kramdown.Ref) bool
+
+// HideBorrowed replaces the anchors in text that were copied from where the caller cannot read.
+func (n *Notes) HideBorrowed(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format) (string, error) {
+	hidden, err := n.Judge(ctx, grant, kramdown.Anchors(text, format))
+	if err != nil {
+		return "", err
+	}
+	return kramdown.Hide(text, format, hidden), nil
+}
+
+// Judge decides about all the anchors of a reply at once. An anchor shows only if its target
+// is found, is readable and has itself borrowed nothing unreadable.
+func (n *Notes) Judge(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (Hidden, error) {
+	if len(anchors) == 0 {
+		return nil, nil
+	}
+	lenders, stale, err := n.lenders(ctx, grant, anchors)
+	if err == nil && stale {
+		if err = n.Kernel.Flush(ctx); err == nil {
+			lenders, _, err = n.lenders(ctx, grant, anchors)
+		}
+		for _, anchor := range anchors {
+			if err == nil && !lenders[anchor.ID].accountsFor(anchor) {
+				n.settledAnchors.put(maphash.Comparable(anchorSeed, anchor), struct{}{})
+			}
+		}
+	}
+	return func(ref kramdown.Ref) bool { return lenders[ref.ID].Lends == 0 }, err
+}
+
+var anchorSeed = maphash.MakeSeed()
+
+// lender is the index row of an anchor's target.
+type lender struct {
+	ID      string `json:"id"`
+	RootID  string `json:"root_id"`
+	Box     string `json:"box"`
+	Type    string `json:"type"`
+	Content string `json:"content"`
+	Name    string `json:"name"`
+	Lends   int    `json:"lends"`
+}
+
+// accountsFor reports whether the row is recent enough to speak for the anchor. The kernel rewrites anchors before
+// it updates its index, so one that says more than the row may hold what its target has only just borrowed.
+func (l lender) accountsFor(anchor kramdown.Ref) bool {
+	text := strings.TrimSuffix(anchor.Anchor, "...")
+	return l.ID != "" && (l.Lends == 0 || l.Type == "d" || text == l.Name || strings.Contains(l.Content, text))
+}
+
+// lenders gives the anchors' targets that are still where the index has them, and whether the index seems behind.
+func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (byID map[string]lender, stale bool, err error) {
+	ids := make([]string, len(anchors))
+	for i, anchor := range anchors {
+		ids[i] = anchor.ID
+	}
+	rows, err := n.lenderRows(ctx, grant.Scope(), slices.Compact(slices.Sorted(slices.Values(ids))))
+	if err != nil {
+		return nil, false, err
+	}
+	byID = make(map[string]lender, len(rows))
+	var toConfirm []string
+	for _, row := range rows {
+		if byID[row.ID] = row; row.Lends != 0 && grant.Location(row.RootID).Notebook != row.Box {
+			toConfirm = append(toConfirm, row.RootID)
+		}
+	}
+	locations, err := n.Kernel.Confirm(ctx, toConfirm)
+	if err != nil {
+		return nil, false, err
+	}
+	for id, row := range byID {
+		if row.Lends != 0 && grant.Location(row.RootID).Notebook != row.Box && locations[row.RootID].Notebook != row.Box {
+			delete(byID, id)
+			stale = true
+		}
+	}
+	return byID, stale || slices.ContainsFunc(anchors, func(anchor kramdown.Ref) bool {
+		if byID[anchor.ID].accountsFor(anchor) {
+			return false
+		}
+		_, settled := n.settledAnchors.get(maphash.Comparable(anchorSeed, anchor))
+		return !settled
+	}), nil
+}
+
+func (n *Notes) lenderRows(ctx context.Context, scope sqlscope.Scope, ids []string) ([]lender, error) {
+	return upstream.Query[lender](ctx, n.Kernel, scope.Wrap(
+		"SELECT t.id, t.root_id, t.box, t.type, t.content, t.name, t.id IN ("+scope.Lenders(ids)+") AS lends FROM main.blocks t WHERE t.id IN ("+
+			sqlscope.Literals(ids)+") AND "+scope.Readable("t.box")))
+}

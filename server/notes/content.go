@@ -1,0 +1,91 @@
+package notes
+
+import (
+	"context"
+	"slices"
+
+	"gatewayd/server/guard"
+	"gatewayd/server/problem"
+	"gatewayd/upstream/kramdown"
+)
+
+// The most that one write may carry. The kernel takes minutes over a few times as much.
+const (
+	MaxContentBytes  = 2 << 20
+	MaxContentBlocks = 10_000
+)
+
+// Destination is where content will be stored.
+type Destination struct {
+	// DocumentID is empty for a new document.
+	DocumentID string
+	// Replaced is the stored kramdown that the content takes the place of, and empty for an insert.
+	Replaced string
+}
+
+// CheckSize refuses content past the limits. It belongs before the guard, which scans all of it.
+func CheckSize(content string, format kramdown.Format) error {
+	if len(content) > MaxContentBytes {
+		return problem.New(problem.TooLarge, "the content has %d bytes, and the limit is %d; split it over several documents or calls", len(content), MaxContentBytes)
+	}
+	// Every block takes at least a byte.
+	if len(content) <= MaxContentBlocks {
+		return nil
+	}
+	var blocks int
+	if format == kramdown.DOM {
+		blocks = len(kramdown.Scan(content, format).IDs)
+	} else {
+		blocks = kramdown.ParseMarkdown(content).Count()
+	}
+	if blocks > MaxContentBlocks {
+		return problem.New(problem.TooLarge, "the content has %d blocks, and the limit is %d; split it over several documents or calls", blocks, MaxContentBlocks)
+	}
+	return nil
+}
+
+// Clean gives a caller's content as it may be stored: without the block ids that are not its to give.
+// The call must have declared the content to the guard.
+func (n *Notes) Clean(ctx context.Context, grant *guard.Grant, content string, format kramdown.Format, to Destination) (string, error) {
+	cleaned := kramdown.Prepare(content, format, to.Replaced)
+	return cleaned, n.Vet(ctx, grant, cleaned, format, to)
+}
+
+// Vet checks text that Prepare or Align has made.
+func (n *Notes) Vet(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format, to Destination) error {
+	if err := grant.VetLinks(ctx, text, format, to.DocumentID); err != nil || to.Replaced == "" {
+		return err
+	}
+	claimed := map[string]bool{}
+	for _, id := range slices.Concat(kramdown.Parse(to.Replaced).IDs(), kramdown.Scan(to.Replaced, kramdown.Markdown).IDs) {
+		claimed[id] = true
+	}
+	return n.RequireOwn(ctx, to.DocumentID, slices.DeleteFunc(kramdown.Scan(text, format).IDs, func(id string) bool { return !claimed[id] }))
+}
+
+// RequireOwn proves that ids, which were found in a document's kramdown, are blocks of that document.
+// A paragraph that only reads like an attribute line prints the same, and could name anyone's block.
+func (n *Notes) RequireOwn(ctx context.Context, documentID string, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	if len(ids) > manyIDs {
+		if err := n.Kernel.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	locations, err := n.Kernel.Locate(ctx, nil, ids)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if locations[id].DocumentID() != documentID {
+			return problem.New(problem.NotOffered,
+				"document %s has text that reads like the id line of a block which is not its own, so this edit is unsafe; ask the owner to remove that text", documentID)
+		}
+	}
+	return nil
+}
+
+// manyIDs is where one flush becomes cheaper than a lookup for each block that the index lacks.
+const manyIDs = 32

@@ -1,0 +1,67 @@
+// Package notes is what the tools and the proxy share: reading without borrowed text, scoped queries and confirmed writes.
+package notes
+
+import (
+	"context"
+	"sync/atomic"
+
+	"gatewayd/server/guard"
+	"gatewayd/upstream"
+	"gatewayd/upstream/sqlscope"
+)
+
+// Notes works on one kernel. It keeps no note text between calls.
+type Notes struct {
+	Kernel *upstream.Client
+	// Turns orders the writes of all surfaces.
+	Turns Turns
+
+	confiner *sqlscope.Confiner
+	// provenAt is the kernel address at which the SQL self-test last passed.
+	provenAt atomic.Pointer[upstream.Address]
+	// pagings has the reads that were not one default page, and settledAnchors the hashes of anchors that a flush has followed.
+	pagings        memory[reader, paging]
+	settledAnchors memory[uint64, struct{}]
+}
+
+// New makes Notes. It does not contact the kernel.
+func New(kernel *upstream.Client) *Notes {
+	return &Notes{Kernel: kernel, confiner: sqlscope.NewConfiner()}
+}
+
+// Close frees the embedded SQLite.
+func (n *Notes) Close() error { return n.confiner.Close() }
+
+// Confirmed runs an index query and keeps the rows whose document is, right now, where the caller may read it.
+// The index trails a move or a removal by seconds. When that shows, it is flushed and asked again, so that the page stays full.
+func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, documentOf func(Row) (documentID, notebookID string), query func() ([]Row, error)) ([]Row, error) {
+	rows, err := query()
+	if scope := grant.Scope(); err != nil || (scope.AllExcept && len(scope.Notebooks) == 0) {
+		return rows, err
+	}
+	for flushed := false; ; flushed = true {
+		ids := make([]string, len(rows))
+		for i, row := range rows {
+			ids[i], _ = documentOf(row)
+		}
+		locations, err := n.Kernel.Confirm(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		current := make([]Row, 0, len(rows))
+		for _, row := range rows {
+			if documentID, notebookID := documentOf(row); locations[documentID].Notebook == notebookID && grant.CanRead(notebookID) {
+				current = append(current, row)
+			}
+		}
+		if flushed || len(current) == len(rows) {
+			return current, nil
+		}
+		if err := n.Kernel.Flush(ctx); err != nil {
+			return nil, err
+		}
+		if rows, err = query(); err != nil {
+			return nil, err
+		}
+	}
+}

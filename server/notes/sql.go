@@ -1,0 +1,84 @@
+package notes
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatewayd/server/guard"
+	"gatewayd/server/problem"
+	"gatewayd/upstream"
+	"gatewayd/upstream/sqlscope"
+)
+
+// Row is a row of a caller's SELECT, whose columns only the caller knows.
+type Row = map[string]jsontext.Value
+
+// Selection is the result of a caller's SELECT.
+type Selection struct {
+	sqlscope.Result
+	Columns []string
+}
+
+// Select runs a caller's own SELECT as if the notebooks that it cannot read did not exist.
+func (n *Notes) Select(ctx context.Context, grant *guard.Grant, statement string, limits sqlscope.Limits) (Selection, error) {
+	scope := grant.Scope()
+	var err error
+	if scope.Unrestricted, err = grant.ReadsEverything(ctx); err != nil {
+		return Selection{}, err
+	}
+	confined, err := n.confiner.Confine(statement, scope, limits)
+	if err != nil {
+		return Selection{}, explainRefusal(err)
+	}
+	if !scope.Unrestricted {
+		if err := n.proveScope(ctx); err != nil {
+			return Selection{}, err
+		}
+	}
+	rows, err := upstream.QueryForeign[Row](ctx, n.Kernel, confined.SQL)
+	if err != nil {
+		return Selection{}, err
+	}
+	result, err := confined.Result(rows)
+	return Selection{result, confined.Columns}, explainRefusal(err)
+}
+
+func explainRefusal(err error) error {
+	refusal, ok := errors.AsType[*sqlscope.Refusal](err)
+	switch {
+	case !ok:
+		return err
+	case refusal.Reason == sqlscope.NotSelect || refusal.Reason == sqlscope.OutOfScope || refusal.Reason == sqlscope.BadFunction:
+		return problem.New(problem.NotOffered, "%s", refusal.Message)
+	}
+	return problem.Invalid("%s", refusal.Message)
+}
+
+// SelfTest proves on the live kernel that scoped SQL runs as it was written.
+func SelfTest(ctx context.Context, kernel *upstream.Client) error {
+	return sqlscope.SelfTest(ctx, func(ctx context.Context, statement string) ([]Row, error) {
+		return upstream.Query[Row](ctx, kernel, statement)
+	})
+}
+
+// ForgetSelfTest makes the next restricted SELECT prove the scope again, for a kernel that may have been upgraded.
+func (n *Notes) ForgetSelfTest() { n.provenAt.Store(nil) }
+
+func (n *Notes) proveScope(ctx context.Context) error {
+	address := n.Kernel.Address()
+	if proven := n.provenAt.Load(); proven != nil && *proven == address {
+		return nil
+	}
+	err := SelfTest(ctx, n.Kernel)
+	if err == nil {
+		n.provenAt.Store(&address)
+		return nil
+	}
+	if _, kernelFailed := errors.AsType[*upstream.Error](err); (kernelFailed && !upstream.Failed(err, upstream.Refused)) || ctx.Err() != nil {
+		return err
+	}
+	return problem.New(problem.NotOffered,
+		"SQL is refused, because this SiYuan failed the self-test that keeps it within your notebooks; use unified_search, and tell the owner").Because(err)
+}

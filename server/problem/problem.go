@@ -1,0 +1,137 @@
+// Package problem is the error that callers see, and its renderings.
+package problem
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"gatewayd/audit"
+	"gatewayd/upstream"
+)
+
+// Code is the stable name of a kind of problem.
+type Code string
+
+const (
+	InvalidArguments   Code = "invalid_arguments"
+	Unauthorized       Code = "unauthorized"
+	PermissionDenied   Code = "permission_denied"
+	NotOffered         Code = "not_offered"
+	ForbiddenHost      Code = "forbidden_host"
+	ForbiddenOrigin    Code = "forbidden_origin"
+	NotFound           Code = "not_found"
+	MethodNotAllowed   Code = "method_not_allowed"
+	PathTaken          Code = "path_taken"
+	VersionChanged     Code = "version_changed"
+	Conflict           Code = "conflict"
+	TooLarge           Code = "too_large"
+	RateLimited        Code = "rate_limited"
+	CallerLeft         Code = "caller_left"
+	Internal           Code = "internal_error"
+	KernelFailed       Code = "kernel_failed"
+	KernelUnavailable  Code = "kernel_unavailable"
+	AuditUnavailable   Code = "audit_unavailable"
+	StorageUnavailable Code = "storage_unavailable"
+	KernelTimeout      Code = "kernel_timeout"
+)
+
+const statusCallerLeft = 499
+
+// Statuses gives the HTTP status of every Code.
+var Statuses = map[Code]int{
+	InvalidArguments:   http.StatusBadRequest,
+	Unauthorized:       http.StatusUnauthorized,
+	PermissionDenied:   http.StatusForbidden,
+	NotOffered:         http.StatusForbidden,
+	ForbiddenHost:      http.StatusForbidden,
+	ForbiddenOrigin:    http.StatusForbidden,
+	NotFound:           http.StatusNotFound,
+	MethodNotAllowed:   http.StatusMethodNotAllowed,
+	PathTaken:          http.StatusConflict,
+	VersionChanged:     http.StatusConflict,
+	Conflict:           http.StatusConflict,
+	TooLarge:           http.StatusRequestEntityTooLarge,
+	RateLimited:        http.StatusTooManyRequests,
+	CallerLeft:         statusCallerLeft,
+	Internal:           http.StatusInternalServerError,
+	KernelFailed:       http.StatusBadGateway,
+	KernelUnavailable:  http.StatusServiceUnavailable,
+	AuditUnavailable:   http.StatusServiceUnavailable,
+	StorageUnavailable: http.StatusServiceUnavailable,
+	KernelTimeout:      http.StatusGatewayTimeout,
+}
+
+// Problem is an RFC 9457 problem. Everything in it but Cause is shown to the caller.
+type Problem struct {
+	Status    int    `json:"status"`
+	Code      Code   `json:"code"`
+	Title     string `json:"title"`
+	RequestID string `json:"request_id,omitzero"`
+	Detail    string `json:"detail"`
+	Operation string `json:"operation,omitzero"`
+	// Notebooks lists those that fall short in a denial. It is then present even when empty.
+	Notebooks []audit.Finding `json:"notebooks,omitzero"`
+	// DocumentID is the document that stands in the way of a write.
+	DocumentID string `json:"document_id,omitzero"`
+	// OperationID names a write that was applied in part.
+	OperationID       string `json:"operation_id,omitzero"`
+	RetryAfterSeconds int    `json:"retry_after_seconds,omitzero"`
+	// Cause is for the daemon's log.
+	Cause error `json:"-"`
+}
+
+// New makes a problem whose sentence names the cause and, where it can, what to do instead.
+func New(code Code, format string, values ...any) *Problem {
+	title := strings.ReplaceAll(string(code), "_", " ")
+	return &Problem{Status: Statuses[code], Code: code, Title: strings.ToUpper(title[:1]) + title[1:], Detail: fmt.Sprintf(format, values...)}
+}
+
+// Invalid is a 400.
+func Invalid(format string, values ...any) *Problem { return New(InvalidArguments, format, values...) }
+
+// Denied renders a denial.
+func Denied(decision audit.Decision) *Problem {
+	denial := New(PermissionDenied, "%s", decision.Sentence())
+	denial.Operation, denial.Notebooks = decision.Operation, decision.Shortfalls()
+	return denial
+}
+
+// Because keeps cause for the daemon's log.
+func (p *Problem) Because(cause error) *Problem {
+	p.Cause = cause
+	return p
+}
+
+func (p *Problem) Error() string { return p.Detail }
+func (p *Problem) Unwrap() error { return p.Cause }
+
+// From gives the Problem for any error, as a copy that the caller may change.
+// The text of an error that it does not know is not shown.
+func From(err error) *Problem {
+	if known, ok := errors.AsType[*Problem](err); ok {
+		copied := *known
+		return &copied
+	}
+	if kernel, ok := errors.AsType[*upstream.Error](err); ok {
+		code := KernelFailed
+		switch kernel.Failure {
+		case upstream.Unreachable, upstream.Booting, upstream.Busy:
+			code = KernelUnavailable
+		case upstream.TimedOut:
+			code = KernelTimeout
+		case upstream.ReplyTooLarge:
+			code = TooLarge
+		}
+		return New(code, "%s", kernel).Because(err)
+	}
+	if oversize, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return New(TooLarge, "the request body is larger than the limit of %d bytes", oversize.Limit)
+	}
+	if errors.Is(err, context.Canceled) {
+		return New(CallerLeft, "the caller hung up")
+	}
+	return New(Internal, "the gateway failed; its own log has the cause under this request id").Because(err)
+}

@@ -1,0 +1,54 @@
+package problem
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// RequestIDHeader carries the id under which a request is in the audit log.
+const RequestIDHeader = "X-Request-Id"
+
+// envelope is how SiYuan's own API reports an error.
+type envelope struct {
+	Code int      `json:"code"`
+	Msg  string   `json:"msg"`
+	Data *Problem `json:"data"`
+}
+
+// Write answers with err: in SiYuan's envelope under /api, and as problem+json elsewhere.
+func Write(w http.ResponseWriter, r *http.Request, err error) {
+	found := From(err)
+	found.RequestID = w.Header().Get(RequestIDHeader)
+	if found.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="gatewayd"`)
+	}
+	if found.RetryAfterSeconds > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(found.RetryAfterSeconds))
+	}
+	if strings.HasPrefix(r.URL.Path, "/api/") {
+		WriteJSON(w, found.Status, envelope{found.Status, found.Detail, found})
+		return
+	}
+	write(w, found.Status, "application/problem+json", found)
+}
+
+// WriteJSON answers with value.
+func WriteJSON(w http.ResponseWriter, status int, value any) {
+	write(w, status, "application/json; charset=utf-8", value)
+}
+
+func write(w http.ResponseWriter, status int, contentType string, value any) {
+	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err) // only our own types get here
+	}
+	body = append(body, '\n')
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	w.Write(body)
+}

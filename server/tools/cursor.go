@@ -1,0 +1,37 @@
+package tools
+
+import (
+	"strconv"
+
+	"gatewayd/server/notes"
+)
+
+// Paged is embedded in the arguments of a tool whose result is a list that may be cut short.
+type Paged struct {
+	Cursor string `json:"cursor,omitzero" doc:"The next_cursor of the previous page, with the other arguments unchanged."`
+}
+
+// More is embedded in such a result.
+type More struct {
+	NextCursor string `json:"next_cursor,omitzero" doc:"Present when there is more: pass it as cursor."`
+}
+
+// offset reads the cursor. It counts only what the caller was shown, so it tells nothing of the rest.
+func (p Paged) offset() (int, error) {
+	if p.Cursor == "" {
+		return 0, nil
+	}
+	offset, err := strconv.ParseUint(p.Cursor, 10, 24)
+	if err != nil {
+		return 0, notes.ErrBadCursor
+	}
+	return int(offset), nil
+}
+
+// cut takes one page from items, which start at offset in the whole list.
+func cut[Item any](items []Item, offset, limit int) ([]Item, More) {
+	if len(items) <= limit {
+		return items, More{}
+	}
+	return items[:limit], More{strconv.Itoa(offset + limit)}
+}
