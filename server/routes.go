@@ -12,6 +12,7 @@ import (
 	"gatewayd"
 	"gatewayd/catalogcache/resolve"
 	"gatewayd/server/guard"
+	"gatewayd/server/mcp"
 	"gatewayd/server/problem"
 	"gatewayd/server/strict"
 	"gatewayd/server/tools"
@@ -44,6 +45,7 @@ func (s *Server) routes() *chi.Mux {
 	agent.With(guard.Decoding(s.decodeTool), s.guard.Middleware).Post("/v1/tools/{name}", runTool)
 	agent.With(guard.Decoding(s.decodeDiscover), s.guard.Middleware).Get("/v1/tools", runTool)
 	agent.Get("/v1/catalog", s.serveCatalog)
+	agent.Method(http.MethodPost, "/mcp", mcp.NewHandler(mcp.Config{Tools: s.tools, Guard: s.guard, Version: s.config.Version, Logger: s.logger}))
 	s.mountProxy(router, agent)
 	s.mountConsole(router)
 	return router
@@ -54,7 +56,7 @@ func (s *Server) decodeTool(r *http.Request) (*tools.Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.tools.Decode(guard.CallerOf(r.Context()), chi.URLParam(r, "name"), body, r.Header.Get("Idempotency-Key"))
+	return s.tools.DecodeCall(guard.CallerOf(r.Context()), chi.URLParam(r, "name"), body, r.Header.Get("Idempotency-Key"))
 }
 
 func (s *Server) decodeDiscover(r *http.Request) (*tools.Call, error) {

@@ -41,12 +41,17 @@ func WriteJSON(w http.ResponseWriter, status int, value any) {
 	write(w, status, "application/json; charset=utf-8", value)
 }
 
-func write(w http.ResponseWriter, status int, contentType string, value any) {
-	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+// JSON encodes one of the gateway's own values, which cannot fail.
+func JSON(value any) []byte {
+	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
-		panic(err) // only our own types get here
+		panic(err)
 	}
-	body = append(body, '\n')
+	return text
+}
+
+func write(w http.ResponseWriter, status int, contentType string, value any) {
+	body := append(JSON(value), '\n')
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)

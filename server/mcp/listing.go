@@ -1,0 +1,68 @@
+package mcp
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"gatewayd/server/problem"
+	"gatewayd/server/tools"
+)
+
+// listing has the tools as MCP describes them.
+type listing struct {
+	// full is in the table's order. brief is siyuan_discover and siyuan_call.
+	full, brief []*sdk.Tool
+}
+
+func newListing(table *tools.Table) *listing {
+	l := &listing{}
+	for _, tool := range table.All() {
+		described := &sdk.Tool{
+			Name: tool.Name, Description: tool.Description(), Annotations: annotations(tool.Effect),
+			InputSchema: encoded(tool.InputSchema()), OutputSchema: encoded(admittingProblems(*tool.OutputSchema())),
+		}
+		l.full = append(l.full, described)
+		if tool.Name == tools.DiscoverName {
+			short := *described
+			short.OutputSchema = nil
+			l.brief = []*sdk.Tool{&short, {
+				Name: tools.CallName, Description: tools.CallSummary, Annotations: annotations(tools.Altering), InputSchema: encoded(tools.CallSchema()),
+			}}
+		}
+	}
+	return l
+}
+
+func (l *listing) all() []*sdk.Tool { return slices.Concat(l.full, l.brief[1:]) }
+
+func (l *listing) only(offered tools.Set) (some []*sdk.Tool) {
+	for i, tool := range l.full {
+		if offered.Has(i) {
+			some = append(some, tool)
+		}
+	}
+	return some
+}
+
+func annotations(effect tools.Effect) *sdk.ToolAnnotations {
+	readOnly := effect == tools.ReadOnly
+	return &sdk.ToolAnnotations{ReadOnlyHint: readOnly, IdempotentHint: readOnly, DestructiveHint: new(effect == tools.Altering), OpenWorldHint: new(false)}
+}
+
+func encoded(schema *tools.Schema) json.RawMessage { return problem.JSON(schema) }
+
+// admittingProblems loosens a result's schema until a problem fits it too.
+// Some clients hold the structured details of a tool error to it, and would hide the error behind their own.
+func admittingProblems(result tools.Schema) *tools.Schema {
+	failure := tools.OutputSchema(reflect.TypeFor[problem.Problem]())
+	result.Required = nil
+	result.Properties = slices.DeleteFunc(slices.Clone(result.Properties), func(own tools.Property) bool {
+		return slices.ContainsFunc(failure.Properties, func(other tools.Property) bool {
+			return own.Name == other.Name && own.Schema.Type != other.Schema.Type
+		})
+	})
+	return &result
+}
