@@ -1,3 +1,788 @@
-openapi: 3.1.0
-info: {title: gatewayd, version: "1"}
-paths: {}
+openapi: 3.0.3
+info:
+  title: gatewayd
+  version: "1"
+  description: |
+    A loopback gateway that enforces per-notebook permissions in front of SiYuan.
+    Every reply has an X-Request-Id header, under which the call is in the audit log.
+  license:
+    name: MIT
+servers:
+  - url: http://127.0.0.1:6807
+security:
+  - agent: []
+components:
+  securitySchemes:
+    agent:
+      type: http
+      scheme: bearer
+      description: An agent's token. The scheme Token works as well as Bearer.
+    admin:
+      type: http
+      scheme: bearer
+      description: The owner's token, from `gatewayd token --admin`.
+  parameters:
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: The same as the argument idempotency_key.
+      schema: {type: string, maxLength: 200}
+  responses:
+    Problem:
+      description: |
+        400 bad arguments; 401 no or wrong token; 403 denied, id not resolvable, not offered, bad Host or Origin;
+        404 no such tool; 409 path taken, version changed or undo refused; 413 too large; 429 too fast;
+        502 SiYuan failed or did nothing; 503 SiYuan is down or booting, or the audit log or undo store cannot be written;
+        504 SiYuan timed out.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Kernel:
+      description: SiYuan's own envelope. Only getFile answers with a file's bytes.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Envelope"}
+        "*/*":
+          schema: {type: string, format: binary}
+    KernelProblem:
+      description: The gateway's refusal in SiYuan's envelope, with the HTTP status as code.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [code, msg, data]
+            properties:
+              code: {type: integer}
+              msg: {type: string}
+              data: {$ref: "#/components/schemas/Problem"}
+    Health:
+      description: All is well.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties:
+              status: {type: string, enum: [ok, ready]}
+              siyuan: {type: string, description: The kernel's version.}
+  schemas:
+    Envelope:
+      type: object
+      required: [code, msg]
+      properties:
+        code: {type: integer}
+        msg: {type: string}
+        data: {nullable: true}
+    # BEGIN generated schemas
+    Problem:
+      type: object
+      properties:
+        status: {type: integer}
+        code:
+          type: string
+          enum: [audit_unavailable, caller_left, conflict, forbidden_host, forbidden_origin, internal_error, invalid_arguments, kernel_failed, kernel_timeout, kernel_unavailable, method_not_allowed, not_found, not_offered, path_taken, permission_denied, rate_limited, storage_unavailable, too_large, unauthorized, version_changed]
+        title: {type: string}
+        request_id: {type: string}
+        detail: {type: string}
+        operation: {type: string}
+        notebooks:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              name: {type: string}
+              required:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              missing:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              gone: {type: boolean}
+            required: [id, name, required]
+        document_id: {type: string}
+        operation_id: {type: string}
+        retry_after_seconds: {type: integer}
+      required: [status, code, title, detail]
+    CatalogPage:
+      type: object
+      properties:
+        schemaVersion: {type: integer}
+        notice: {type: string}
+        catalog:
+          type: object
+          properties:
+            state: {type: string}
+            source: {type: string}
+            complete: {type: boolean}
+            stale: {type: boolean}
+            entryCount: {type: integer}
+            invalidEntryCount: {type: integer}
+            ageSeconds: {type: integer}
+          required: [state, source, complete, stale, entryCount, invalidEntryCount, ageSeconds]
+        entries:
+          type: array
+          items:
+            type: object
+            properties:
+              installSpec:
+                type: object
+                properties:
+                  kind: {type: string}
+                  packageName: {type: string}
+                required: [kind, packageName]
+              evidence:
+                type: object
+                properties:
+                  repositoryUrl: {type: string}
+                  catalogPageUrl: {type: string}
+                  matchedFields:
+                    type: array
+                    items: {type: string}
+                  stars: {type: integer}
+                  downloads: {type: integer}
+                required: [repositoryUrl, catalogPageUrl]
+            required: [evidence]
+        next_cursor: {type: string}
+      required: [schemaVersion, notice, catalog, entries]
+    Discovery:
+      type: object
+      properties:
+        siyuan:
+          type: object
+          properties:
+            connected: {type: boolean}
+            version: {type: string}
+            problem: {type: string}
+          required: [connected, version]
+        tools:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              description: {type: string}
+              allowed: {type: boolean, description: Whether your permissions let you use it on some notebook.}
+              input_schema: {type: object}
+            required: [name, description, allowed]
+        note: {type: string}
+      required: [siyuan, tools]
+    # END generated schemas
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: The gateway is alive.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Health"}
+        default: {$ref: "#/components/responses/Problem"}
+  /readyz:
+    get:
+      operationId: readiness
+      summary: SiYuan is reachable, has booted and takes the gateway's token.
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Health"}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics. They hold no notebook names, note text or secrets.
+      security: []
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /openapi.yaml:
+    get:
+      operationId: description
+      summary: This file.
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.0.
+          content:
+            application/yaml: {}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/{group}/{endpoint}:
+    description: SiYuan's own API under the caller's permissions. docs/api.md lists the endpoints; any other is a 403.
+    parameters:
+      - {name: group, in: path, required: true, schema: {type: string}, example: block}
+      - {name: endpoint, in: path, required: true, schema: {type: string}, example: getBlockKramdown}
+    get:
+      operationId: probeKernel
+      summary: The system probes, which SiYuan also answers to GET.
+      responses:
+        "200": {$ref: "#/components/responses/Kernel"}
+        default: {$ref: "#/components/responses/KernelProblem"}
+    post:
+      operationId: callKernel
+      summary: Call a SiYuan endpoint.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object}
+          multipart/form-data:
+            schema: {type: object}
+      responses:
+        "200": {$ref: "#/components/responses/Kernel"}
+        "202": {$ref: "#/components/responses/Kernel"}
+        default: {$ref: "#/components/responses/KernelProblem"}
+  /mcp:
+    post:
+      operationId: mcp
+      summary: The tools over MCP's streamable HTTP, without sessions.
+      parameters:
+        - name: tools
+          in: query
+          description: With discover, the list has only siyuan_discover and siyuan_call.
+          schema: {type: string, enum: [discover]}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, description: A JSON-RPC 2.0 message.}
+      responses:
+        "200":
+          description: A JSON-RPC 2.0 response.
+          content:
+            application/json:
+              schema: {type: object}
+        "202":
+          description: A notification was accepted.
+        "400":
+          description: The request breaks the transport's rules.
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/catalog:
+    get:
+      operationId: listCatalog
+      summary: The plugin catalog's state and entries, with none of its free text.
+      parameters:
+        - {name: cursor, in: query, schema: {type: string}, description: The next_cursor of the previous page.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CatalogPage"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tools:
+    get:
+      operationId: discoverTools
+      summary: The same as the tool siyuan_discover.
+      parameters:
+        - {name: query, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: The connection's state and the matching tools.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Discovery"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tools/{name}:
+    post:
+      operationId: callTool
+      summary: Call any tool. Each is described under its own path; siyuan_call takes a tool's name and arguments.
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object}
+      responses:
+        "200":
+          description: The tool's result.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Problem"}
+  # BEGIN generated tools
+  /v1/tools/siyuan_discover:
+    post:
+      operationId: siyuan_discover
+      summary: Check the connection to SiYuan, and find note tools by keyword with their arguments.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                query: {type: string, description: 'Keywords in English or Chinese, or a tool''s name. Empty lists all tools in brief.', maxLength: 500}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Discovery'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/list_notebooks:
+    post:
+      operationId: list_notebooks
+      summary: List the notebooks, with your permissions on each.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: {}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  notebooks:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        name: {type: string}
+                        closed: {type: boolean}
+                        permissions:
+                          type: array
+                          description: 'Yours: R read, W write, D delete, move out or roll back.'
+                          items:
+                            type: string
+                            enum: [R, W, D, NONE]
+                      required: [id, name, closed, permissions]
+                  warning: {type: string}
+                required: [notebooks]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/unified_search:
+    post:
+      operationId: unified_search
+      summary: Search the readable notes by content, tag or title, best hits first.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                content: {type: string, description: 'Words that one block must all hold, in any order. Literal, in any letter case.', maxLength: 1000}
+                tag: {type: string, description: 'A tag, without #. Its child tags match too.', maxLength: 500}
+                filename: {type: string, description: 'Words of a document''s title. With content or tag, those are looked for inside it.', maxLength: 1000}
+                notebook_id: {type: string}
+                types:
+                  type: array
+                  description: 'Block types: d document, h heading, p paragraph, i list item, c code, t table and so on.'
+                  maxItems: 20
+                  items:
+                    type: string
+                    enum: [d, h, p, l, i, b, s, c, m, t, html, callout, query_embed, av, iframe, video, audio, widget]
+                limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  results:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        name: {type: string, description: The document's title.}
+                        path: {type: string}
+                        content: {type: string, description: The text around the match.}
+                        type: {type: string}
+                        updated: {type: string}
+                        document_id: {type: string}
+                        notebook_id: {type: string}
+                      required: [id, name, path, content, type, updated, document_id, notebook_id]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [results]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_recently_updated_documents:
+    post:
+      operationId: get_recently_updated_documents
+      summary: List the readable documents that changed last, newest first.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                notebook_id: {type: string}
+                limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  results:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        name: {type: string, description: The document's title.}
+                        path: {type: string}
+                        content: {type: string, description: The text around the match.}
+                        type: {type: string}
+                        updated: {type: string}
+                        document_id: {type: string}
+                        notebook_id: {type: string}
+                      required: [id, name, path, content, type, updated, document_id, notebook_id]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [results]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_document_tree:
+    post:
+      operationId: get_document_tree
+      summary: List the documents under a notebook or a document, nested, in the owner's order. A later page repeats the ancestors of its first document.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                id: {type: string, description: A notebook or a document. All readable notebooks by default.}
+                depth: {type: integer, description: Levels to list; 1 by default., minimum: 0, maximum: 100}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  documents:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        name: {type: string}
+                        path: {type: string}
+                        notebook_id: {type: string}
+                        child_count: {type: integer, description: 'Direct children, also those below the depth.'}
+                        children:
+                          type: array
+                          items: {type: object}
+                      required: [id, name, path, notebook_id, child_count, children]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [documents]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_document_content:
+    post:
+      operationId: get_document_content
+      summary: Read a document as Markdown, in pages if it is long. Refs and embeds are not expanded.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                include_block_ids: {type: boolean, description: 'Follow each block with {: id="…"}.'}
+                heading_id: {type: string, description: Start at this heading from get_document_outline.}
+                max_chars: {type: integer, description: The length of a page; 32000 by default., minimum: 0, maximum: 4000000}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              required: [document_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  notebook_id: {type: string}
+                  title: {type: string}
+                  content: {type: string}
+                  version: {type: string, description: For update_document's expected_version. Only the last page's allows an overwrite.}
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [document_id, notebook_id, title, content, version]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_document_outline:
+    post:
+      operationId: get_document_outline
+      summary: List a document's headings, with the ids at which get_document_content can start.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              required: [document_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  notebook_id: {type: string}
+                  title: {type: string}
+                  headings:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        level: {type: integer}
+                        text: {type: string}
+                      required: [id, level, text]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [document_id, notebook_id, title, headings]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_backlinks:
+    post:
+      operationId: get_backlinks
+      summary: List the readable blocks that refer to a document or a block.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string, description: Links to this document or to any block in it.}
+                block_id: {type: string, description: Links to this block alone.}
+                limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  results:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        name: {type: string, description: The document's title.}
+                        path: {type: string}
+                        content: {type: string, description: The text around the match.}
+                        type: {type: string}
+                        updated: {type: string}
+                        document_id: {type: string}
+                        notebook_id: {type: string}
+                      required: [id, name, path, content, type, updated, document_id, notebook_id]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [results]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/list_all_tags:
+    post:
+      operationId: list_all_tags
+      summary: List the tags of the readable notebooks, each with the number of documents that use it.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                prefix: {type: string, description: Only tags that start with this., maxLength: 500}
+                depth: {type: integer, description: Levels to show; deeper tags count toward their parent. All by default., minimum: 0, maximum: 100}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  tags:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        label: {type: string}
+                        document_count: {type: integer}
+                      required: [label, document_count]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [tags]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/query_sql:
+    post:
+      operationId: query_sql
+      summary: 'Run a read-only SELECT on SiYuan''s index, which holds only your readable notebooks. Tables: blocks(id, parent_id, root_id, box, path, hpath, name, alias, memo, tag, content, markdown, type, subtype, ial, created, updated), refs(block_id, root_id, def_block_id, def_block_root_id, content), attributes(block_id, name, value), spans, assets. box is the notebook, root_id the document.'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                stmt: {type: string, description: One SQLite SELECT. Without a LIMIT it gives 64 rows a page.}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              required: [stmt]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  columns:
+                    type: array
+                    items: {type: string}
+                  rows:
+                    type: array
+                    items: {type: object}
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [columns, rows]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/capability_resolve:
+    post:
+      operationId: capability_resolve
+      summary: Say whether something you already have, or a community plugin, could do a task. The task is matched on this machine against a cached public catalog. Nothing is installed or run.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                task: {type: string}
+                locale:
+                  type: string
+                  enum: [en, zh]
+                limit: {type: integer, minimum: 1, maximum: 100}
+                current:
+                  type: object
+                  properties:
+                    plugins:
+                      type: array
+                      maxItems: 1000
+                      items:
+                        type: object
+                        properties:
+                          entryId: {type: string, maxLength: 512}
+                          moduleName: {type: string, maxLength: 512}
+                          enabled: {type: boolean}
+                        additionalProperties: false
+                    tools:
+                      type: array
+                      maxItems: 1000
+                      items:
+                        type: object
+                        properties:
+                          name: {type: string, maxLength: 512}
+                          description: {type: string, maxLength: 16384}
+                        required: [name]
+                        additionalProperties: false
+                    skills:
+                      type: array
+                      maxItems: 1000
+                      items:
+                        type: object
+                        properties:
+                          name: {type: string, maxLength: 512}
+                          description: {type: string, maxLength: 16384}
+                        required: [name]
+                        additionalProperties: false
+                    skillsComplete: {type: boolean}
+                  additionalProperties: false
+              required: [task]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  schemaVersion: {type: integer}
+                  decision: {type: string}
+                  notice: {type: string}
+                  current:
+                    type: object
+                    properties:
+                      possibleMatchCount: {type: integer}
+                      availableMatchCount: {type: integer}
+                      kinds:
+                        type: array
+                        items: {type: string}
+                      skillsComplete: {type: boolean}
+                      matches:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            kind: {type: string}
+                            index: {type: integer}
+                            name: {type: string}
+                            available: {type: boolean}
+                          required: [kind, available]
+                    required: [possibleMatchCount, availableMatchCount, kinds, skillsComplete, matches]
+                  candidates:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        rank: {type: integer}
+                        installSpec:
+                          type: object
+                          properties:
+                            kind: {type: string}
+                            packageName: {type: string}
+                          required: [kind, packageName]
+                        evidence:
+                          type: object
+                          properties:
+                            repositoryUrl: {type: string}
+                            catalogPageUrl: {type: string}
+                            matchedFields:
+                              type: array
+                              items: {type: string}
+                            stars: {type: integer}
+                            downloads: {type: integer}
+                          required: [repositoryUrl, catalogPageUrl]
+                        configured: {type: string}
+                      required: [rank, evidence]
+                  catalog:
+                    type: object
+                    properties:
+                      state: {type: string}
+                      source: {type: string}
+                      complete: {type: boolean}
+                      stale: {type: boolean}
+                      entryCount: {type: integer}
+                      invalidEntryCount: {type: integer}
+                      ageSeconds: {type: integer}
+                    required: [state, source, complete, stale, entryCount, invalidEntryCount, ageSeconds]
+                required: [schemaVersion, decision, notice, current, candidates, catalog]
+        default: {$ref: '#/components/responses/Problem'}
+  # END generated tools
