@@ -2,6 +2,8 @@ package servertest
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -77,6 +79,7 @@ func NewTap(t testing.TB, kernelURL string) *Tap {
 	transport := &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}
 	kernel := &httputil.ReverseProxy{
 		Transport:    transport,
+		ErrorLog:     log.New(io.Discard, "", 0),
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}

@@ -25,13 +25,35 @@ func ReadBody(r *http.Request) ([]byte, error) {
 	if _, oversize := errors.AsType[*http.MaxBytesError](err); err != nil && !oversize {
 		return nil, problem.Invalid("the request body did not arrive whole").Because(err)
 	}
-	return body.Bytes(), err
+	if err != nil {
+		return nil, err
+	}
+	return body.Bytes(), checkBreadth(body.Bytes())
 }
+
+// maxTokens bounds the names, values and brackets of a body. Decoded, each takes many times its size.
+const maxTokens = 200_000
+
+// checkBreadth leaves a malformed body to the decoder, which names the fault.
+func checkBreadth(body []byte) error {
+	if len(body) <= maxTokens {
+		return nil
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(body, byteOrderMark)), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range maxTokens {
+		if _, err := decoder.ReadToken(); err != nil {
+			return nil
+		}
+	}
+	return problem.New(problem.TooLarge, "the request body has more than %d names and values", maxTokens)
+}
+
+var byteOrderMark = []byte("\uFEFF")
 
 // Decode fills the struct at target from one JSON object and checks its validate tags.
 // Unknown or duplicate keys and trailing data are refused. No body at all counts as {}.
 func Decode(body []byte, target any) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
 	if len(body) > 0 {
 		if err := json.Unmarshal(body, target, json.RejectUnknownMembers(true)); err != nil {
 			return explain(err, reflect.TypeOf(target).Elem())

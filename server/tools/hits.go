@@ -100,7 +100,7 @@ func snippet(text string, words []string) string {
 	width, matched := snippetLength, false
 	for _, word := range words {
 		before, _, found := strings.Cut(folded, strings.Map(unicode.ToLower, word))
-		if !found {
+		if !found || word == "" {
 			continue
 		}
 		start := len([]rune(before))

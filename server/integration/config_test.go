@@ -1,0 +1,110 @@
+package integration
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"gatewayd/audit"
+	"gatewayd/server/servertest"
+	"gatewayd/upstream/kerneltest"
+)
+
+func configText(t *testing.T, g *servertest.Gateway) string {
+	t.Helper()
+	text, err := os.ReadFile(g.ConfigPath)
+	must(t, err)
+	return string(text)
+}
+
+func saveConfig(t *testing.T, g *servertest.Gateway, text string) {
+	t.Helper()
+	must(t, os.WriteFile(g.ConfigPath, []byte(text), 0o600))
+}
+
+func TestNewAndRenamedNotebooksAreSavedBeforeTheReply(t *testing.T) {
+	w := servertest.NewWorld(t)
+	added := w.Owner.CreateNotebook("新笔记本")
+	w.Owner.Call("/api/notebook/renameNotebook", args{"notebook": w.Private, "name": "Journal"}, nil)
+	w.Tool("list_notebooks", nil).Want(http.StatusOK,
+		`{"id":"`+added+`","name":"新笔记本","closed":false,"permissions":["R"]}`, `"name":"Journal","closed":false,"permissions":["NONE"]`)
+	if text := configText(t, w.Gateway); !strings.Contains(text, added) || !strings.Contains(text, "Journal") || strings.Contains(text, w.Owner.Token) {
+		t.Errorf("the config is now %s", text)
+	}
+}
+
+func TestTypoKeepsTheLastGoodRulesAndTheFile(t *testing.T) {
+	w := servertest.NewWorld(t)
+	good := configText(t, w.Gateway)
+	broken := strings.Replace(good, `"permissions": []`, `"permisions": []`, 1)
+	saveConfig(t, w.Gateway, broken)
+	w.Owner.Eventually("the error is counted", func() bool { return w.Get("/metrics").Holds("gatewayd_config_errors_total 1") })
+
+	w.Owner.CreateNotebook("Unsaved")
+	w.Tool("list_notebooks", nil).Want(http.StatusOK, "Unsaved", "warning")
+	w.Tool("get_document_tree", args{"id": w.Private}).Want(http.StatusForbidden)
+	w.Get("/metrics").Want(http.StatusOK, "gatewayd_config_valid 0")
+	if configText(t, w.Gateway) != broken || !strings.Contains(w.Log(), "permisions") {
+		t.Error("the broken file was overwritten, or its fault was not logged")
+	}
+
+	saveConfig(t, w.Gateway, "\uFEFF// mended\r\n"+strings.ReplaceAll(good, `"permissions": []`, `"permissions": "r",`))
+	w.Owner.Eventually("the mended file applies", func() bool { return w.Tool("get_document_tree", args{"id": w.Private}).Status == http.StatusOK })
+}
+
+func TestSettingsAndTheKernelAddressApplyWithoutARestart(t *testing.T) {
+	first, second := kerneltest.OpenSample(t), kerneltest.OpenSample(t)
+	notebook := second.CreateNotebook("Second")
+	g := servertest.Start(t, servertest.Options{Config: fmt.Sprintf(`{"apiUrl": %q, "token": %q, "notebooks": []}`, first.URL, first.Token)})
+	g.Tool("list_notebooks", nil).Want(http.StatusOK).Lacks(notebook)
+
+	saveConfig(t, g, fmt.Sprintf(`{"apiUrl": %q, "token": %q, "notebooks": [], "gateway": {"allowedHosts": ["notes.test"], "maxBodyBytes": 1024}}`, second.URL, second.Token))
+	first.Eventually("the edit applies", func() bool { return g.Post("/v1/tools/list_notebooks", nil, "Host", "notes.test:80").Holds(notebook) })
+	g.Tool("list_notebooks", "{"+strings.Repeat(" ", 1024)+"}").Want(http.StatusRequestEntityTooLarge, "1024")
+
+	saveConfig(t, g, fmt.Sprintf(`{"apiUrl": %q, "notebooks": []}`, g.URL))
+	first.Eventually("the loop is refused", func() bool { return strings.Contains(g.Log(), "the gateway itself") })
+	g.Tool("list_notebooks", nil).Want(http.StatusOK, notebook)
+}
+
+func TestEachEnvironmentValueWinsByItself(t *testing.T) {
+	kernel := kerneltest.OpenSample(t)
+	for _, options := range []servertest.Options{
+		{KernelURL: kernel.URL, Config: fmt.Sprintf(`{"apiUrl": %q, "token": %q, "notebooks": []}`, kernel.URL+"/wrong", kernel.Token)},
+		{KernelToken: kernel.Token, Config: fmt.Sprintf(`{"apiUrl": %q, "token": "wrong", "notebooks": []}`, kernel.URL)},
+	} {
+		servertest.Start(t, options).Get("/readyz").Want(http.StatusOK, "3.7.3")
+	}
+}
+
+func TestRevocationUnderLoadHoldsForEveryLaterCall(t *testing.T) {
+	w := servertest.NewWorld(t)
+	id := w.Owner.CreateDoc(w.Work, "/Busy", marker)
+	var revoked atomic.Bool
+	var allowed atomic.Int64
+	var callers sync.WaitGroup
+	for _, client := range []servertest.Client{w.Client, w.OverMCP(), w.Client, w.OverMCP()} {
+		callers.Go(func() {
+			for denied := 0; denied < 20; {
+				late, status := revoked.Load(), client.Tool("get_document_content", args{"document_id": id}).Status
+				switch {
+				case status == http.StatusForbidden:
+					denied++
+				case status == http.StatusOK && !late:
+					allowed.Add(1)
+				default:
+					t.Errorf("status %d; begun after the revocation: %t", status, late)
+					return
+				}
+			}
+		})
+	}
+	w.Owner.Eventually("the load is running", func() bool { return allowed.Load() > 20 })
+	w.Allow(w.Work, audit.None)
+	revoked.Store(true)
+	callers.Wait()
+}
