@@ -17,6 +17,25 @@ func (d *demand) add(unit int, c class, weight float32) {
 	}
 }
 
+func (c class) weight() float32 {
+	switch c {
+	case vague:
+		return vagueWeight
+	case everyday:
+		return everydayWeight
+	}
+	return 1
+}
+
+// owed is the share of a word's weight that an entry is blamed for lacking. A paraphrase is
+// full of wording that no entry repeats, while a missing subject means another topic.
+func (c class) owed() float32 {
+	if c >= everyday {
+		return wordingDemand
+	}
+	return 1
+}
+
 // total is the weight that a full match covers. Each further unit counts for less, because
 // no short description repeats every word of a long need.
 func (d *demand) total() float32 {

@@ -25,22 +25,16 @@ func (h Hit) Terms() []string {
 	return terms
 }
 
-// Fields is the set of places in a document where a term occurs: the name, the labels, and
-// the stretches of each description. Neighbouring stretches have neighbouring bits.
-type Fields uint64
+// Fields is the set of places in a document where a term occurs.
+type Fields uint8
 
 const (
-	inName    Fields = 1 << 0
-	inLabels  Fields = 1 << 2
-	inEnglish Fields = 1 << 4
-	inChinese Fields = 1 << 35
-	// stretches is how many bits a description has, with a gap after the last.
-	stretches            = 29
-	inDescription Fields = ^(inName | inLabels)
+	inName Fields = 1 << iota
+	inLabels
+	inEnglish
+	inChinese
+	inDescription = inEnglish | inChinese
 )
-
-// near reports whether two sets have places side by side.
-func (f Fields) near(other Fields) bool { return f&^inLabels&(other|other<<1|other>>1) != 0 }
 
 // Names lists the fields, out of "name", "description" and "category".
 func (f Fields) Names() []string {

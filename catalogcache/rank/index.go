@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Document is the text of one catalog entry.
@@ -21,7 +22,8 @@ type Index struct {
 	ids   map[string]int32
 	terms []termInfo
 	// signatures holds, for each document, the few terms that say best what it is about.
-	signatures [][]weightedTerm
+	signatures [][]weighted
+	// categories has equal numbers for documents with equal labels.
 	categories []int32
 	scratch    sync.Pool
 }
@@ -34,8 +36,6 @@ type termInfo struct {
 	salience float32
 	// untranslated is the share of its documents whose Chinese keeps this Latin word: a sign of a name.
 	untranslated float32
-	// associates are terms that descriptions use together with this one: above all, its translations.
-	associates []weightedTerm
 }
 
 type posting struct {
@@ -45,15 +45,10 @@ type posting struct {
 	places   Fields
 }
 
-type weightedTerm struct {
-	id     int32
-	weight float32
-}
-
 // NewIndex analyses documents, in time and memory that grow with their total length.
 func NewIndex(documents []Document) *Index {
 	x := &Index{ids: map[string]int32{}}
-	b := builder{index: x, vocabulary: loadVocabulary()}
+	b := builder{index: x, vocabulary: loadVocabulary(), categories: map[string]int32{}}
 	b.stem = b.vocabulary.rememberingStem()
 	for _, d := range documents {
 		b.meanLength += float32(len(d.English)+len(d.Chinese)) / float32(len(documents))
@@ -62,26 +57,8 @@ func NewIndex(documents []Document) *Index {
 		b.add(int32(i), d)
 	}
 	x.weighTerms(len(documents))
-	for term, id := range x.ids {
-		if t := &x.terms[id]; term[0] != '#' && term[0] < 0x80 {
-			for _, p := range t.postings {
-				if p.places >= inChinese {
-					t.untranslated += 1 / float32(len(t.postings))
-				}
-			}
-		}
-	}
-	cats := map[string]int32{}
-	for _, d := range documents {
-		k := strings.Join(d.Labels, "|")
-		if _, ok := cats[k]; !ok {
-			cats[k] = int32(len(cats))
-		}
-		x.categories = append(x.categories, cats[k])
-	}
-	topics := x.topics(len(documents))
-	x.learnAssociates(topics)
-	x.signatures = signaturesOf(topics)
+	x.noteUntranslated()
+	x.learnSignatures(len(documents))
 	x.scratch.New = func() any { return newScratch(len(documents), len(x.terms)) }
 	return x
 }
@@ -91,6 +68,7 @@ type builder struct {
 	vocabulary *vocabulary
 	stem       func(string) string
 	meanLength float32
+	categories map[string]int32
 }
 
 // add leaves a weighted count in each posting's strength, for weighTerms to saturate.
@@ -105,14 +83,17 @@ func (b *builder) add(document int32, d Document) {
 				return
 			}
 			// A description opens with what the entry is for, and trails off into details.
-			p.strength += use * weight * (1 + leadBonus*leadWords/(leadWords+float32(position)))
-			p.places |= place << min(position/wordsPerStretch, stretches-1)
+			p.strength += use * weight * (1 + leadWords/(leadWords+float32(position)))
+			p.places |= place
 		})
 	}
-	nameWeight := nameWeight / (1 + nameLengthPenalty*float32(strings.Count(strings.NewReplacer("dsh-", "", "plugin-", "").Replace(d.Name[strings.IndexByte(d.Name, '#')+1:]), "-")))
-	field(d.Name, nameWeight, inName)
+	// In a long name, each word says less about the whole. What precedes "#" is the repository.
+	ownName := d.Name[strings.IndexByte(d.Name, '#')+1:]
+	furtherWords := strings.Count(ownName, "-") - strings.Count(ownName, "dsh-") - strings.Count(ownName, "plugin-")
+	weight := nameWeight / (1 + nameLengthPenalty*float32(furtherWords))
+	field(d.Name, weight, inName)
 	for part := range camelParts(d.Name) {
-		field(part, nameWeight, inName)
+		field(part, weight, inName)
 	}
 	for _, label := range d.Labels {
 		field(label, labelWeight, inLabels)
@@ -120,6 +101,12 @@ func (b *builder) add(document int32, d Document) {
 	brevity := 1 / (1 - lengthPenalty + lengthPenalty*float32(len(d.English)+len(d.Chinese))/max(b.meanLength, 1))
 	field(d.English, brevity, inEnglish)
 	field(d.Chinese, brevity, inChinese)
+
+	labels := strings.Join(d.Labels, "\n")
+	if _, known := b.categories[labels]; !known {
+		b.categories[labels] = int32(len(b.categories))
+	}
+	b.index.categories = append(b.index.categories, b.categories[labels])
 }
 
 func (b *builder) posting(term string, document int32) *posting {
@@ -159,6 +146,21 @@ func (x *Index) weighTerms(documents int) {
 		count := float64(len(t.postings))
 		t.salience = sum / float32(count)
 		t.rarity = float32(min(1, math.Log(population/count)/math.Log(min(population, rarestShare))))
+	}
+}
+
+// noteUntranslated uses the two languages to find names: a translator leaves them as they are.
+func (x *Index) noteUntranslated() {
+	for term, id := range x.ids {
+		if term[0] == conceptMark || term[0] >= utf8.RuneSelf {
+			continue
+		}
+		t := &x.terms[id]
+		for _, p := range t.postings {
+			if p.places&inChinese != 0 {
+				t.untranslated += 1 / float32(len(t.postings))
+			}
+		}
 	}
 }
 

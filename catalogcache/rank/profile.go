@@ -75,7 +75,7 @@ func (n *Need) Match(p *Profile) Hit {
 	if hit.units == 0 {
 		return hit
 	}
-	hit.Strong = covered >= strongCoverage*weights.total() && weights.metBy(hit.units, hit.Fields) &&
+	hit.Strong = covered >= strongProfileCoverage*weights.total() && weights.metBy(hit.units, hit.Fields) &&
 		n.reading.admits(func(term string) bool { return p.places(term) != 0 })
 	return hit
 }

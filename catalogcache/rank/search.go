@@ -11,19 +11,15 @@ type tally struct {
 	score, covered float32
 	units          uint64
 	places         Fields
-	// previous is where the last unit that matched stands, and previousWeight its weight.
-	previous       Fields
-	previousWeight float32
-	// The rest is about the unit in hand.
-	strength, closeness float32
-	current             Fields
+	// closeness and strength are about the unit in hand.
+	closeness, strength float32
 }
 
 // scratch is a search's working memory. It is all zero between searches.
 type scratch struct {
 	tallies          []tally
 	touched, current []int32
-	best             []weightedTerm
+	best             []weighted
 	centroid         []float32
 }
 
@@ -34,10 +30,7 @@ func newScratch(documents, terms int) *scratch {
 // Search returns at most limit documents, best first, or none if nothing covers enough of
 // the need. Equal scores keep the order of the documents.
 func (x *Index) Search(need *Need, limit int) []Hit {
-	r := need.reading
-	if need.hasHan {
-		r = need.read(func(pair string) bool { _, used := x.ids[pair]; return used })
-	}
+	r := x.read(need)
 	s := x.scratch.Get().(*scratch)
 	defer x.scratch.Put(s)
 	defer s.reset()
@@ -45,19 +38,34 @@ func (x *Index) Search(need *Need, limit int) []Hit {
 	var weights demand
 	for i := range r.units {
 		weight, rarity := x.weigh(&r.units[i])
-		weights.add(i, r.units[i].class, weight)
+		weights.add(i, r.units[i].class, weight*r.units[i].class.owed())
 		x.gather(s, &r.units[i], rarity)
 		s.credit(i, weight)
 	}
 	hits := x.shortlist(s, r, &weights, max(limit, shortlistLength))
-	x.favourConsensus(s, hits)
+	if len(hits) == 0 {
+		return nil
+	}
+	x.favourConsensus(hits, s.centroid)
 	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Document, b.Document)) })
-	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Score < finalShare*hits[0].Score })
-	return hits[:min(limit, len(hits))]
+	top := hits[0].Score
+	hits = slices.DeleteFunc(hits[:min(limit, len(hits))], func(h Hit) bool { return h.Score < leastShareOfTop*top })
+	for i := range hits {
+		hits[i].Strong = hits[i].Strong || hits[i].Score >= strongShareOfTop*top
+	}
+	return hits
 }
 
-// weigh says how much a unit matters. One that no description uses matters most: it is
-// probably what the need is about, and the catalog has nothing on it.
+// read segments Chinese again, now that it is known which words descriptions use.
+func (x *Index) read(need *Need) *reading {
+	if !need.hasHan {
+		return need.reading
+	}
+	return need.read(func(pair string) bool { _, used := x.ids[pair]; return used })
+}
+
+// weigh says how much a unit matters. A subject that no description uses matters most:
+// it is probably what the need is about, and the catalog has nothing on it.
 func (x *Index) weigh(u *unit) (weight, rarity float32) {
 	var own, concept, hint *termInfo
 	for _, s := range u.senses {
@@ -75,31 +83,19 @@ func (x *Index) weigh(u *unit) (weight, rarity float32) {
 	own, concept = cmp.Or(own, concept, hint), cmp.Or(concept, hint, own)
 	if own == nil {
 		if u.class >= everyday {
-			return absentEverydayWeight * u.class.weight(), 1
+			return absentWordingWeight * u.class.weight(), 1
 		}
 		return absentWeight, 1
 	}
 	// An unusual word for a common thing is no rarer a need.
 	rarity = concept.rarity + ownRarityShare*(own.rarity-concept.rarity)
-	salience := float32(math.Pow(float64(max(own.salience, concept.salience))/0.6, float64(salienceExponent)))
+	salience := float32(math.Pow(float64(max(own.salience, concept.salience)/typicalSalience), float64(salienceExponent)))
 	return (1 + untranslatedBonus*own.untranslated) * rarity * salience * u.class.weight(), rarity
-}
-
-func (c class) weight() float32 {
-	switch c {
-	case vague:
-		return vagueWeight
-	case everyday:
-		return everydayWeight
-	case unlisted:
-		return unlistedWeight
-	}
-	return 1
 }
 
 // gather finds the documents that have any sense of a unit.
 func (x *Index) gather(s *scratch, u *unit, rarity float32) {
-	for i, sense := range u.senses {
+	for _, sense := range u.senses {
 		id, known := x.ids[sense.term]
 		if !known || u.class == vague && sense.kind == part {
 			continue
@@ -110,12 +106,6 @@ func (x *Index) gather(s *scratch, u *unit, rarity float32) {
 			closeness *= min(1, t.rarity/rarity)
 		}
 		s.visit(t.postings, closeness)
-		if i > 0 || u.class == vague {
-			continue
-		}
-		for _, associate := range t.associates {
-			s.visit(x.terms[associate.id].postings, associateCloseness*associate.weight)
-		}
 	}
 }
 
@@ -123,10 +113,10 @@ func (x *Index) gather(s *scratch, u *unit, rarity float32) {
 func (s *scratch) visit(postings []posting, closeness float32) {
 	for _, p := range postings {
 		t := &s.tallies[p.document]
-		if t.current == 0 {
+		if t.closeness == 0 {
 			s.current = append(s.current, p.document)
 		}
-		t.current |= p.places
+		t.places |= p.places
 		t.strength = max(t.strength, closeness*p.strength)
 		t.closeness = max(t.closeness, closeness)
 	}
@@ -141,13 +131,8 @@ func (s *scratch) credit(unit int, weight float32) {
 		}
 		t.score += weight * t.strength
 		t.covered += weight * t.closeness
-		if t.current.near(t.previous) {
-			t.score += phraseBonus * min(weight*t.closeness, t.previousWeight)
-		}
 		t.units |= 1 << unit
-		t.places |= t.current
-		t.previous, t.previousWeight = t.current, weight*t.closeness
-		t.strength, t.closeness, t.current = 0, 0, 0
+		t.strength, t.closeness = 0, 0
 	}
 	s.current = s.current[:0]
 }
@@ -162,24 +147,22 @@ func (s *scratch) reset() {
 // shortlist picks the best documents, best first, or abstains.
 func (x *Index) shortlist(s *scratch, r *reading, weights *demand, length int) []Hit {
 	total := weights.total()
-	var top float32
+	s.best = s.best[:0]
 	for _, document := range s.touched {
 		t := &s.tallies[document]
 		t.score = (t.score + coverageBonus*t.covered) / total
-		if !weights.metBy(t.units, t.places) || t.covered < leastCoverage*total ||
-			len(r.intents) > 0 && !r.admits(func(term string) bool { return x.has(document, term) }) {
-			t.score = 0
+		if t.covered < leastCoverage*total || len(s.best) == length && t.score < s.best[length-1].weight || !weights.metBy(t.units, t.places) {
+			continue
 		}
-		top = max(top, t.score)
+		if r.admits(func(term string) bool { return x.has(document, term) }) {
+			s.best = keepHeaviest(s.best, weighted{document, t.score}, length)
+		}
 	}
-	if top*float32(math.Pow(float64(total), float64(lengthCredit))) < leastTopScore {
+	if len(s.best) == 0 {
 		return nil
 	}
-	s.best = s.best[:0]
-	for _, document := range s.touched {
-		if score := s.tallies[document].score; score >= leastShareOfTop*top {
-			s.best = keepHeaviest(s.best, weightedTerm{document, score}, length)
-		}
+	if s.best[0].weight*float32(math.Pow(float64(total), float64(lengthCredit))) < leastTopScore {
+		return nil
 	}
 	hits := make([]Hit, len(s.best))
 	for i, best := range s.best {
@@ -187,39 +170,4 @@ func (x *Index) shortlist(s *scratch, r *reading, weights *demand, length int) [
 		hits[i] = Hit{Document: int(best.id), Score: t.score, Strong: t.covered >= strongEntryCoverage*total, Fields: t.places, reading: r, units: t.units}
 	}
 	return hits
-}
-
-// favourConsensus raises the hits that resemble the leading ones. Entries that do the same
-// job share words that the need never used; an entry that matches by chance shares none.
-func (x *Index) favourConsensus(s *scratch, hits []Hit) {
-	leaders := slices.Clone(hits[:min(len(hits), consensusLeaders)])
-	var votes float32
-	for _, leader := range leaders {
-		vote := leader.Score * leader.Score
-		votes += vote
-		for _, t := range x.signatures[leader.Document] {
-			s.centroid[t.id] += vote * t.weight
-		}
-	}
-	for i := range hits {
-		var likeness float32
-		for _, t := range x.signatures[hits[i].Document] {
-			likeness += s.centroid[t.id] * t.weight
-		}
-		if i < len(leaders) {
-			likeness -= selfVoteDiscount * hits[i].Score * hits[i].Score
-		}
-		var same float32
-		for _, l := range leaders {
-			if x.categories[l.Document] == x.categories[hits[i].Document] {
-				same += l.Score * l.Score
-			}
-		}
-		hits[i].Score *= 1 + consensusBonus*max(likeness, 0)/votes + categoryBonus*same/votes
-	}
-	for _, leader := range leaders {
-		for _, t := range x.signatures[leader.Document] {
-			s.centroid[t.id] = 0
-		}
-	}
 }

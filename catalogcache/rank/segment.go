@@ -62,12 +62,16 @@ func (v *vocabulary) pair(tokens []token, used bool) (span, bool) {
 		s = span{class: everyday, gain: 1.5}
 	case v.otherPairs.has(tokens) && first != filler && second != filler:
 		s = span{gain: 1.3}
+		// A grammatical character makes a turn of phrase: 放到, 换下.
+		if first == vague || second == vague {
+			s.class = everyday
+		}
 	case used && first == unlisted && second == unlisted:
 		s = span{gain: 1.1}
 	case used && (first == unlisted || second == unlisted):
 		s = span{class: everyday, gain: 0.8}
 	case first == unlisted && second == unlisted:
-		s = span{class: everyday, gain: 0.3}
+		s = span{gain: 0.3}
 	default:
 		return s, false
 	}
@@ -133,11 +137,6 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 		for _, c := range w.concepts {
 			emit(c.term, weight, position)
 		}
-		for _, c := range w.hints {
-			if hintInDoc > 0 {
-				emit(c.term, weight*hintInDoc, position)
-			}
-		}
 	}
 	for i, s := range spans {
 		first, length := tokens[s.from], s.to-s.from
@@ -151,13 +150,6 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 		}
 		if length == 1 && i+1 < len(spans) && spans[i+1].to == s.to+1 && v.canPair(tokens[s.from:]) {
 			emit(textOf(text, tokens[s.from:s.from+2]), 1, position)
-		}
-		if length > 1 && first.han && characterWeight > 0 {
-			for _, t := range tokens[s.from:s.to] {
-				if v.single(t).class <= ordinary {
-					emit(t.stem, characterWeight, position)
-				}
-			}
 		}
 		if length > 1 {
 			v.partsOf(tokens[s.from:s.to], func(term string, w *word) {

@@ -93,6 +93,9 @@ func (v *vocabulary) stem(word string) string {
 	if stem, ok := v.stems[word]; ok {
 		return stem
 	}
+	if number, plural := strings.CutSuffix(word, "s"); plural && len(number) > 1 && isNumber(number) {
+		return number
+	}
 	if len(word) <= 2 || len(word) > maxStemBytes {
 		return word
 	}

@@ -1,47 +1,71 @@
 package rank
 
+// How much a use of a term counts in a document, as in BM25F.
 const (
-hintInDoc float32 = 0
-nameLengthPenalty float32 = 0.3
-finalShare float32 = 0.25
-categoryBonus float32 = 0.15
-untranslatedBonus float32 = 0.3
-	characterWeight      float32 = 0.3
-	absentEverydayWeight float32 = 0.9
-	everydayWeight       float32 = 0.9
-	lengthCredit         float32 = 0.2
-	nameWeight           float32 = 3
-	labelWeight          float32 = 0.7
-	partWeight           float32 = 0.6
-	leadBonus            float32 = 1
-	leadWords            float32 = 5
-	lengthPenalty        float32 = 0.4
-	saturation           float32 = 3
-	rarestShare          float64 = 2000
-	wordsPerStretch      int     = 2
-	topicTerms           int     = 24
-	leastAssociation     float32 = 0.3
-	associatesPerTerm    int     = 3
-	synonymCloseness     float32 = 0.9
-	hintCloseness        float32 = 0.8
-	partCloseness        float32 = 0.4
-	associateCloseness   float32 = 0.7
-	vagueWeight          float32 = 0.35
-	unlistedWeight       float32 = 1
-	absentWeight         float32 = 1.2
-	ownRarityShare       float32 = 0.3
-	salienceExponent     float32 = 0.7
-	demandDecay          float32 = 0.85
-	phraseBonus          float32 = 0.2
-	coverageBonus        float32 = 0.2
-	leastCoverage        float32 = 0.25
-	leastTopScore        float32 = 0.45
-	leastShareOfTop      float32 = 0.2
-	shortlistLength      int     = 32
-	consensusLeaders     int     = 6
-	consensusBonus       float32 = 1.2
-	selfVoteDiscount     float32 = 0.7
-	strongEntryCoverage  float32 = 0.55
-	strongCoverage       float32 = 0.7
-	nameLikeWeight       float32 = 1.8
+	nameWeight float32 = 3
+	// nameLengthPenalty lowers nameWeight for each further word of the name.
+	nameLengthPenalty float32 = 0.3
+	labelWeight       float32 = 0.7
+	// partWeight is for a word inside a listed phrase.
+	partWeight float32 = 0.6
+	// leadWords is the position at which a description's opening bonus has halved.
+	leadWords     float32 = 5
+	lengthPenalty float32 = 0.4
+	saturation    float32 = 3
+	// rarestShare makes a term in one of this many documents as rare as any.
+	rarestShare = 2000
+)
+
+// How nearly a sense stands for the need's own word.
+const (
+	synonymCloseness float32 = 0.9
+	hintCloseness    float32 = 0.8
+	partCloseness    float32 = 0.4
+)
+
+// How much a unit of a need weighs, before its rarity.
+const (
+	everydayWeight float32 = 0.75
+	vagueWeight    float32 = 0.4
+	// absentWeight is for a subject that no document mentions; absentWordingWeight, for any other word.
+	absentWeight        float32 = 1.2
+	absentWordingWeight float32 = 0.3
+	// nameLikeWeight is for an unlisted word where there is no catalog to tell its rarity.
+	nameLikeWeight float32 = 1.8
+	// ownRarityShare blends the rarity of the need's own word into that of its concept.
+	ownRarityShare float32 = 0.3
+	// typicalSalience is the salience that leaves a weight as it is.
+	typicalSalience   float32 = 0.6
+	salienceExponent  float32 = 0.7
+	untranslatedBonus float32 = 0.3
+)
+
+// What a match must cover. Coverages and scores are shares of the need's demand.
+const (
+	// wordingDemand is the share of an everyday or vague word's weight that an entry owes.
+	wordingDemand float32 = 0.4
+	demandDecay   float32 = 0.85
+	coverageBonus float32 = 0.2
+	leastCoverage float32 = 0.2
+	// leastTopScore is where the ranker abstains. lengthCredit eases it for a weighty need.
+	leastTopScore float32 = 0.42
+	lengthCredit  float32 = 0.2
+	// leastShareOfTop cuts the tail of the list.
+	leastShareOfTop float32 = 0.2
+	// An entry is strong if it covers strongEntryCoverage, or scores strongShareOfTop of the best.
+	strongEntryCoverage   float32 = 0.7
+	strongShareOfTop      float32 = 0.5
+	strongProfileCoverage float32 = 0.7
+)
+
+// How the leading hits vote on the rest.
+const (
+	shortlistLength  = 32
+	consensusLeaders = 6
+	signatureTerms   = 32
+	// likenessBonus is a share of the top score, categoryBonus of the hit's own.
+	likenessBonus float32 = 1.5
+	categoryBonus float32 = 0.3
+	// selfVoteDiscount takes back most of a leader's vote for itself.
+	selfVoteDiscount float32 = 0.7
 )

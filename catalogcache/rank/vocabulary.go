@@ -19,6 +19,8 @@ var (
 	vagueFile string
 	//go:embed words/unstemmed.txt
 	unstemmedFile string
+	//go:embed words/irregular-en.txt
+	irregularFile string
 	//go:embed words/simplified.txt
 	simplifiedFile string
 	//go:embed words/everyday-en.txt
@@ -37,7 +39,7 @@ const (
 	unlisted class = iota
 	// ordinary words belong to a concept.
 	ordinary
-	// everyday words are common in the language at large, and mostly not nouns.
+	// everyday words are wording rather than subject: verbs, adjectives and abstract nouns.
 	everyday
 	vague
 	filler
@@ -52,6 +54,20 @@ type word struct {
 	concepts, hints []*concept
 	next            map[string]*word
 }
+
+// markVague leaves some weight to a word that also has a telling sense, such as "form".
+func (w *word) markVague() {
+	telling := func(c *concept) bool { return !c.vague }
+	loneHan := utf8.RuneCountInString(w.term) == 1
+	if w.class != vague && !loneHan && (slices.ContainsFunc(w.concepts, telling) || slices.ContainsFunc(w.hints, telling)) {
+		w.class = everyday
+	} else {
+		w.class = vague
+	}
+}
+
+// conceptMark starts a concept's term, and no word's.
+const conceptMark = '#'
 
 // concept is a set of synonyms in both languages.
 type concept struct {
@@ -79,6 +95,10 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 		characters := []rune(pair)
 		v.simplified[characters[0]] = characters[1]
 	}
+	for pair := range tableWords(irregularFile) {
+		form, base, _ := strings.Cut(pair, ":")
+		v.stems[form] = v.stem(base)
+	}
 	for text := range tableWords(unstemmedFile) {
 		// The mark keeps the word apart from an equal stem of another word.
 		v.stems[text], v.stems[text+"s"] = text+"=", text+"="
@@ -87,7 +107,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 		v.addConcept(line)
 	}
 	for text := range tableWords(vagueFile) {
-		v.add(text).class = vague
+		v.add(text).markVague()
 	}
 	for text := range tableWords(fillerFile) {
 		if text[0] < 0x80 && !strings.Contains(text, "_") {
@@ -97,9 +117,8 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 		}
 	}
 	v.everydayStems = map[string]bool{}
-	for text := range tableWords(everydayEnglishFile) {
-		v.stems[text] = v.stem(text)
-		v.everydayStems[v.stems[text]] = true
+	for stem := range tableWords(everydayEnglishFile) {
+		v.everydayStems[stem] = true
 	}
 	v.everydayPairs, v.otherPairs = newPairSet(everydayChineseFile), newPairSet(otherChineseFile)
 	v.intents = v.compileIntents()
@@ -139,7 +158,7 @@ func (v *vocabulary) addConcept(line []string) {
 	if c.vague {
 		line = line[1:]
 	}
-	c.term = "#" + line[0] + strconv.Itoa(len(v.add(line[0]).concepts))
+	c.term = string(conceptMark) + line[0] + strconv.Itoa(len(v.add(line[0]).concepts))
 	hinting := false
 	for _, text := range line {
 		if text == "~" {
