@@ -31,6 +31,9 @@ var intentRules = []intentRule{
 	{name: "using the computer", when: []string{"computer desktop mouse", "control click"}, unless: "phone remote", adds: "computer_use"},
 	{name: "searching the web", when: []string{"search find", "internet =web"}, adds: "web_search"},
 	{name: "word when done", when: []string{"complete", "=tell =know =告诉 =叫 sound notify"}, adds: "notify"},
+	{name: "size of text", when: []string{"text =letter =word =字", "size =small =big =large =tiny =太小 =太大"}, unless: "image file compress", adds: "font"},
+	{name: "cheap hours", when: []string{"cheap price =rate", "=hour =night =time =半夜 =晚上 =时段"}, unless: "stock limit", adds: "off_peak"},
+	{name: "another model on failure", when: []string{"provider =model =模型", "switch", "bug rate_limit timeout"}, adds: "failover"},
 	{
 		name: "market data", when: []string{"=market =市场", "=data =数据"}, unless: "marketplace =plugin =插件", adds: "finance stock quotes trading",
 		requires: []string{"=market =市场 =行情", "=data =数据"}, rejects: "marketplace =plugin =插件",

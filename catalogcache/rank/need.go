@@ -26,6 +26,8 @@ type unit struct {
 	// text is the need's own word, or empty for a concept that an intent adds.
 	text  string
 	class class
+	// restated says that the need has two different words for the concept.
+	restated bool
 	// senses starts with the need's own word, followed by its concepts.
 	senses []sense
 }
@@ -126,6 +128,7 @@ func (r *reading) add(u unit) {
 	for i := range r.units {
 		if known := &r.units[i]; slices.ContainsFunc(u.senses, func(s sense) bool { return s.kind <= synonym && slices.Contains(known.senses, s) }) {
 			known.class = min(known.class, u.class)
+			known.restated = known.restated || u.text != "" && u.senses[0] != known.senses[0]
 			for _, s := range u.senses {
 				if !slices.Contains(known.senses, s) {
 					known.senses = append(known.senses, s)

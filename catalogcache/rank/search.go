@@ -90,7 +90,11 @@ func (x *Index) weigh(u *unit) (weight, rarity float32) {
 	// An unusual word for a common thing is no rarer a need.
 	rarity = concept.rarity + ownRarityShare*(own.rarity-concept.rarity)
 	salience := float32(math.Pow(float64(max(own.salience, concept.salience)/typicalSalience), float64(salienceExponent)))
-	return (1 + untranslatedBonus*own.untranslated) * rarity * salience * u.class.weight(), rarity
+	weight = (1 + untranslatedBonus*own.untranslated) * rarity * salience * u.class.weight()
+	if u.restated {
+		weight *= restatedWeight
+	}
+	return weight, rarity
 }
 
 // gather finds the documents that have any sense of a unit.

@@ -62,10 +62,6 @@ func (v *vocabulary) pair(tokens []token, used bool) (span, bool) {
 		s = span{class: everyday, gain: 1.5}
 	case v.otherPairs.has(tokens) && first != filler && second != filler:
 		s = span{gain: 1.3}
-		// A grammatical character makes a turn of phrase: 放到, 换下.
-		if first == vague || second == vague {
-			s.class = everyday
-		}
 	case used && first == unlisted && second == unlisted:
 		s = span{gain: 1.1}
 	case used && (first == unlisted || second == unlisted):

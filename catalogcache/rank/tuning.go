@@ -26,9 +26,10 @@ const (
 // How much a unit of a need weighs, before its rarity.
 const (
 	everydayWeight float32 = 0.75
-	vagueWeight    float32 = 0.4
+	vagueWeight    float32 = 0.55
+	restatedWeight float32 = 1.4
 	// absentWeight is for a subject that no document mentions; absentWordingWeight, for any other word.
-	absentWeight        float32 = 1.2
+	absentWeight        float32 = 1.1
 	absentWordingWeight float32 = 0.3
 	// nameLikeWeight is for an unlisted word where there is no catalog to tell its rarity.
 	nameLikeWeight float32 = 1.8
@@ -43,7 +44,7 @@ const (
 // What a match must cover. Coverages and scores are shares of the need's demand.
 const (
 	// wordingDemand is the share of an everyday or vague word's weight that an entry owes.
-	wordingDemand float32 = 0.4
+	wordingDemand float32 = 0.3
 	demandDecay   float32 = 0.85
 	coverageBonus float32 = 0.2
 	leastCoverage float32 = 0.2
