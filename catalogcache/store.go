@@ -34,14 +34,18 @@ type publishedCatalog struct {
 	Plugins []Entry `json:"plugins"`
 }
 
-func saveCopy(dir string, catalog *Catalog, fetchedAt time.Time) error {
+func publish(catalog *Catalog) publishedCatalog {
 	root := publishedRoot{Name: siteName, URL: siteURL, Source: siteSource, Updated: catalog.Updated, Categories: catalog.Categories}
+	return publishedCatalog{root, catalog.Entries}
+}
+
+func saveCopy(dir string, catalog *Catalog, fetchedAt time.Time) error {
 	data, err := json.Marshal(stored[publishedCatalog]{
 		FormatVersion:  storeVersion,
 		FetchedAt:      fetchedAt.UTC(),
 		InvalidEntries: catalog.InvalidEntries,
 		CountMismatch:  catalog.CountMismatch,
-		Catalog:        publishedCatalog{root, catalog.Entries},
+		Catalog:        publish(catalog),
 	})
 	if err != nil {
 		return err

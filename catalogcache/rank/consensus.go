@@ -59,39 +59,34 @@ func (x *Index) learnSignatures(documents int) {
 
 // favourConsensus raises the hits that resemble the leading ones. Entries that do the same
 // job share words, in both languages, that the need never used; an entry that matches by
-// chance shares none. centroid is all zero before and after.
-func (x *Index) favourConsensus(hits []Hit, centroid []float32) {
-	top, leaders := hits[0].Score, hits[:min(len(hits), consensusLeaders)]
-	var votes [consensusLeaders]float32
+// chance shares none. spread is all zero before and after.
+func (x *Index) favourConsensus(hits []Hit, spread []float32) {
+	top := hits[0].Score
+	bonuses := make([]float32, len(hits))
 	var turnout float32
-	for i, leader := range leaders {
+	for _, leader := range hits[:min(len(hits), consensusLeaders)] {
 		// The fourth power leaves a clear winner almost the only voice.
 		share := leader.Score / top
-		votes[i] = share * share * share * share
-		turnout += votes[i]
+		vote := share * share * share * share
+		turnout += vote
 		for _, t := range x.signatures[leader.Document] {
-			centroid[t.id] += votes[i] * t.weight
+			spread[t.id] = t.weight
+		}
+		for i, hit := range hits {
+			var likeness float32
+			for _, t := range x.signatures[hit.Document] {
+				likeness += spread[t.id] * t.weight
+			}
+			bonuses[i] += vote * likenessBonus * top * min(likeness, greatestLikeness)
+			if x.categories[hit.Document] == x.categories[leader.Document] {
+				bonuses[i] += vote * categoryBonus * hit.Score
+			}
+		}
+		for _, t := range x.signatures[leader.Document] {
+			spread[t.id] = 0
 		}
 	}
 	for i := range hits {
-		hit := &hits[i]
-		var likeness, sameCategory float32
-		for _, t := range x.signatures[hit.Document] {
-			likeness += centroid[t.id] * t.weight
-		}
-		if i < len(leaders) {
-			likeness = max(0, likeness-selfVoteDiscount*votes[i])
-		}
-		for j, leader := range leaders {
-			if x.categories[leader.Document] == x.categories[hit.Document] {
-				sameCategory += votes[j]
-			}
-		}
-		hit.Score += (likenessBonus*top*likeness + categoryBonus*hit.Score*sameCategory) / turnout
-	}
-	for _, leader := range leaders {
-		for _, t := range x.signatures[leader.Document] {
-			centroid[t.id] = 0
-		}
+		hits[i].Score += bonuses[i] / turnout
 	}
 }

@@ -27,10 +27,20 @@ func (c class) weight() float32 {
 	return 1
 }
 
+func (c class) weightIfAbsent() float32 {
+	switch c {
+	case unlisted:
+		return absentWeight
+	case ordinary:
+		return absentConceptWeight
+	}
+	return absentWordingWeight * c.weight()
+}
+
 // owed is the share of a word's weight that an entry is blamed for lacking. A paraphrase is
 // full of wording that no entry repeats, while a missing subject means another topic.
-func (c class) owed() float32 {
-	if c >= everyday {
+func (u *unit) owed() float32 {
+	if u.class >= everyday || u.explained {
 		return wordingDemand
 	}
 	return 1

@@ -83,6 +83,10 @@ func (r *reading) applyIntents(intents []intent) {
 		}
 	}
 	for _, in := range r.intents {
+		for i := range r.units {
+			u := &r.units[i]
+			u.explained = u.explained || slices.ContainsFunc(in.when, u.means) && !u.means(in.adds)
+		}
 		added := unit{class: ordinary}
 		for _, term := range in.adds {
 			added.senses = append(added.senses, sense{term, synonym})

@@ -28,6 +28,8 @@ type unit struct {
 	class class
 	// restated says that the need has two different words for the concept.
 	restated bool
+	// explained says that an intent has put this word into another unit's terms.
+	explained bool
 	// senses starts with the need's own word, followed by its concepts.
 	senses []sense
 }
@@ -144,13 +146,20 @@ func (r *reading) add(u unit) {
 	}
 }
 
-// mentions reports whether the need uses any of the terms, or a synonym of one.
+// means reports whether the unit is any of the terms, or a synonym of one.
+func (u *unit) means(terms []string) bool {
+	for _, s := range u.senses {
+		if s.kind <= synonym && slices.Contains(terms, s.term) {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *reading) mentions(terms []string) bool {
-	for _, u := range r.units {
-		for _, s := range u.senses {
-			if s.kind <= synonym && slices.Contains(terms, s.term) {
-				return true
-			}
+	for i := range r.units {
+		if r.units[i].means(terms) {
+			return true
 		}
 	}
 	return false

@@ -20,11 +20,11 @@ type scratch struct {
 	tallies          []tally
 	touched, current []int32
 	best             []weighted
-	centroid         []float32
+	spread           []float32
 }
 
 func newScratch(documents, terms int) *scratch {
-	return &scratch{tallies: make([]tally, documents), centroid: make([]float32, terms)}
+	return &scratch{tallies: make([]tally, documents), spread: make([]float32, terms)}
 }
 
 // Search returns at most limit documents, best first, or none if nothing covers enough of
@@ -38,7 +38,7 @@ func (x *Index) Search(need *Need, limit int) []Hit {
 	var weights demand
 	for i := range r.units {
 		weight, rarity := x.weigh(&r.units[i])
-		weights.add(i, r.units[i].class, weight*r.units[i].class.owed())
+		weights.add(i, r.units[i].class, weight*r.units[i].owed())
 		x.gather(s, &r.units[i], rarity)
 		s.credit(i, weight)
 	}
@@ -46,7 +46,7 @@ func (x *Index) Search(need *Need, limit int) []Hit {
 	if len(hits) == 0 {
 		return nil
 	}
-	x.favourConsensus(hits, s.centroid)
+	x.favourConsensus(hits, s.spread)
 	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Document, b.Document)) })
 	top := hits[0].Score
 	hits = slices.DeleteFunc(hits[:min(limit, len(hits))], func(h Hit) bool { return h.Score < leastShareOfTop*top })
@@ -82,10 +82,7 @@ func (x *Index) weigh(u *unit) (weight, rarity float32) {
 	}
 	own, concept = cmp.Or(own, concept, hint), cmp.Or(concept, hint, own)
 	if own == nil {
-		if u.class >= everyday {
-			return absentWordingWeight * u.class.weight(), 1
-		}
-		return absentWeight, 1
+		return u.class.weightIfAbsent(), 1
 	}
 	// An unusual word for a common thing is no rarer a need.
 	rarity = concept.rarity + ownRarityShare*(own.rarity-concept.rarity)

@@ -28,8 +28,9 @@ const (
 	everydayWeight float32 = 0.75
 	vagueWeight    float32 = 0.55
 	restatedWeight float32 = 1.4
-	// absentWeight is for a subject that no document mentions; absentWordingWeight, for any other word.
+	// These are for words that no document has: an unlisted one, a concept, and mere wording.
 	absentWeight        float32 = 1.1
+	absentConceptWeight float32 = 0.6
 	absentWordingWeight float32 = 0.3
 	// nameLikeWeight is for an unlisted word where there is no catalog to tell its rarity.
 	nameLikeWeight float32 = 1.8
@@ -67,6 +68,6 @@ const (
 	// likenessBonus is a share of the top score, categoryBonus of the hit's own.
 	likenessBonus float32 = 1.5
 	categoryBonus float32 = 0.3
-	// selfVoteDiscount takes back most of a leader's vote for itself.
-	selfVoteDiscount float32 = 0.7
+	// greatestLikeness is a cosine. It keeps a leader's vote for itself in bounds.
+	greatestLikeness float32 = 0.3
 )

@@ -89,7 +89,10 @@ type vocabulary struct {
 	intents                   []intent
 }
 
-var loadVocabulary = sync.OnceValue(func() *vocabulary {
+// loadVocabulary reads the word lists on first use, so that they cost an idle daemon nothing.
+var loadVocabulary = sync.OnceValue(newVocabulary)
+
+func newVocabulary() *vocabulary {
 	v := &vocabulary{simplified: map[rune]rune{}, stems: map[string]string{}, fillerWords: map[string]bool{}}
 	for pair := range tableWords(simplifiedFile) {
 		characters := []rune(pair)
@@ -123,7 +126,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	v.everydayPairs, v.otherPairs = newPairSet(everydayChineseFile), newPairSet(otherChineseFile)
 	v.intents = v.compileIntents()
 	return v
-})
+}
 
 // pairSet holds two-character words: by first character, the characters that follow it.
 type pairSet map[string]string
