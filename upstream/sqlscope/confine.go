@@ -58,6 +58,7 @@ func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (confin
 	if err != nil {
 		return Confined{}, err
 	}
+	o.narrowToDocuments()
 	used, err := o.tablesRead(scope)
 	if err != nil {
 		return Confined{}, err
@@ -124,10 +125,8 @@ func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits)
 // cost plans body over shadows of the same shape as the real ones.
 func (c *Confiner) cost(o *outline, body string, used []table, scope Scope, b barrier) (estimate, error) {
 	ctes := []string{verbatim}
-	if !scope.Unrestricted {
-		for _, t := range used {
-			ctes = append(ctes, t.shadow(b, shown+".*", func(alias string) string { return "likely(" + alias + ".rowid)" }))
-		}
+	for _, t := range scope.shadowed(used) {
+		ctes = append(ctes, t.shadow(b, func(row string) string { return row + ".*" }, func(row string) string { return "likely(" + row + ".rowid)" }))
 	}
 	steps := map[int]*step{0: {}}
 	err := c.indexed.prepare(fmt.Sprintf("EXPLAIN QUERY PLAN WITH %s SELECT * FROM (%s)", strings.Join(ctes, ","), body), nil, func(stmt *sqlite3.Stmt) {
@@ -164,7 +163,7 @@ func (o *outline) tablesRead(scope Scope) ([]table, error) {
 		for _, src := range q.sources {
 			switch t := tableIndex(src.name); {
 			case src.query != nil, listed(tableFunctions, src.name):
-			case scope.Unrestricted && (t >= 0 || listed(" blocks_fts sqlite_master sqlite_schema pragma_table_info ", src.name)):
+			case scope.Unrestricted && src.name != documents && (t >= 0 || listed(" blocks_fts sqlite_master sqlite_schema pragma_table_info ", src.name)):
 			case t >= 0 && src.qualified:
 				return nil, refuse(OutOfScope, "A schema name reaches past the notebooks that you can read. Write %s with nothing before it.", src.name)
 			case t < 0:

@@ -18,7 +18,8 @@ const (
 	smallTable = 300     // a statement that is over budget at this size is refused outright
 	largeTable = 100_000 // one that is over budget at this size is checked against the real sizes
 
-	costAdvice = "Join on equal ids (id, parent_id, root_id, block_id), or narrow one side first in a subquery or CTE with a LIMIT."
+	costAdvice = "Join on equal ids (id, parent_id, root_id, block_id), require type='d' where only documents are meant," +
+		" or narrow one side first in a subquery or CTE with a LIMIT."
 )
 
 // estimate maps the power of each table's size to a coefficient.
@@ -87,13 +88,9 @@ func (e estimate) affordable(scope Scope) string {
 			if power == 0 {
 				continue
 			}
-			name := tables[i].name
-			term += strings.Repeat("*n_"+name, int(power))
-			where := ""
-			if name != "stat" {
-				where = " WHERE " + scope.Readable("box")
-			}
-			sizes = append(sizes, "(SELECT count(*) AS n_"+name+" FROM main."+name+where+")")
+			t := tables[i]
+			term += strings.Repeat("*n_"+t.name, int(power))
+			sizes = append(sizes, "(SELECT count(*) AS n_"+t.name+" FROM "+t.stored()+" t WHERE "+scope.inNotebooks(t.name, "t")+")")
 		}
 		terms = append(terms, term)
 	}
@@ -122,7 +119,7 @@ func (o *outline) cost(plan *step) estimate {
 	e := estimator{names: map[string][]string{}, bounds: map[string]float64{}, made: map[string]estimate{}, shared: o.queries[0].ctes}
 	for _, q := range o.queries {
 		for _, src := range q.sources {
-			label := cmp.Or(src.alias, src.name)
+			label := src.label()
 			e.names[label] = append(e.names[label], cmp.Or(src.name, label))
 		}
 		bound := math.Inf(1)
@@ -236,10 +233,13 @@ func (e *estimator) loop(verb, rest string, inRecursion bool) estimate {
 }
 
 func (e *estimator) size(label string) (size estimate) {
-	for _, name := range append(slices.Clip(e.names[label]), label) {
-		if t := tableIndex(strings.TrimSuffix(strings.TrimPrefix(name, ownPrefix), "_fts")); e.made[name] != nil {
-			size = larger(size, e.made[name])
-		} else if t >= 0 {
+	names := e.names[label]
+	if names == nil { // the alias of a table inside its shadow
+		names = []string{strings.TrimPrefix(label, ownPrefix)}
+	}
+	for _, name := range names {
+		size = larger(size, e.made[name])
+		if t := tableIndex(strings.TrimSuffix(name, "_fts")); t >= 0 {
 			size = larger(size, sizeOf(t))
 		} else if listed(tableFunctions, name) {
 			size = larger(size, constant(30))

@@ -1,6 +1,7 @@
 package sqlscope
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 const (
 	maxStatementBytes = 256 << 10
 	maxNesting        = 64
+	maxSelects        = 256
 )
 
 // outline is a caller's statement, parsed only as far as its limits need: which SELECTs it has and
@@ -40,10 +42,14 @@ type span struct{ lo, hi int }
 // source is something that a query reads rows from.
 type source struct {
 	name, alias string // folded
+	position    int    // of its name
 	qualified   bool   // has a schema name
 	query       *query // the CTE or subquery, if it is one
 	arguments   span   // of a table-valued function
 }
+
+// label is what the statement, and its plan, call the source.
+func (s source) label() string { return cmp.Or(s.alias, s.name) }
 
 func newOutline(statement string) (*outline, error) {
 	if len(statement) > maxStatementBytes {
@@ -68,6 +74,15 @@ func newOutline(statement string) (*outline, error) {
 	}
 	if err := o.pairParentheses(); err != nil {
 		return nil, err
+	}
+	selects := 0
+	for i := range tokens {
+		if o.startsQuery(i) {
+			selects++
+		}
+	}
+	if selects > maxSelects {
+		return nil, refuse(TooCostly, "The statement has more than %d SELECTs. Split it into several, or list rows with VALUES.", maxSelects)
 	}
 	o.parse(&query{span: span{0, len(tokens)}})
 	return o, nil
@@ -221,7 +236,7 @@ func (o *outline) source(q *query, i int) int {
 		if o.at(i+1).is(".") && o.at(i+2).canName() {
 			src.qualified, i = true, i+2
 		}
-		src.name = o.at(i).folded
+		src.name, src.position = o.at(i).folded, i
 		for outer := q; outer != nil && src.query == nil && !src.qualified; outer = outer.parent {
 			src.query = outer.ctes[src.name]
 		}

@@ -77,17 +77,18 @@ func columnKey(i int) string { return "c" + strconv.Itoa(i) }
 func (c Confined) frame(ctes []string, body, affordable string, limits Limits) string {
 	keys := make([]string, len(c.Columns))
 	sizes := make([]string, len(c.Columns))
+	values := make([]string, len(c.Columns)) // the row that passes the byte cap is sent without its values
 	for i := range keys {
 		keys[i] = columnKey(i)
 		sizes[i] = "ifnull(octet_length(" + keys[i] + "),0)"
+		values[i] = fmt.Sprintf("iif(upto<=%d,%s,NULL) AS %[2]s", limits.MaxBytes, keys[i])
 	}
-	columns := strings.Join(keys, ",")
-	ctes = append(slices.Clip(ctes), "gwd_go(ok) AS (SELECT "+affordable+")", "gwd_query("+columns+") AS ("+body+")")
+	ctes = append(slices.Clip(ctes), "gwd_go(ok) AS (SELECT "+affordable+")", "gwd_query("+strings.Join(keys, ",")+") AS ("+body+")")
 	return fmt.Sprintf("WITH %[1]s SELECT %[2]s,CASE WHEN upto<=%[3]d THEN %[4]s WHEN upto-size<=%[3]d THEN %[5]s ELSE %[6]s END AS %[7]s"+
 		" FROM (SELECT *,sum(size) OVER (ROWS UNBOUNDED PRECEDING) AS upto FROM (SELECT *,%[8]s AS size"+
 		" FROM (SELECT * FROM gwd_query LIMIT (SELECT iif(ok,%[9]d,0) FROM gwd_go) OFFSET %[10]d)))"+
 		" UNION ALL SELECT %[11]siif(ok,%[12]s,%[13]s) FROM gwd_go",
-		strings.Join(ctes, ", "), columns, limits.MaxBytes, stateRow, stateTooBig, abort, stateColumn,
+		strings.Join(ctes, ", "), strings.Join(values, ","), limits.MaxBytes, stateRow, stateTooBig, abort, stateColumn,
 		strings.Join(sizes, "+"), c.rows+1, limits.Offset, strings.Repeat("NULL,", len(keys)), stateComplete, stateTooSlow)
 }
 

@@ -43,6 +43,14 @@ type table struct {
 	indexed string // columns that lead an index
 }
 
+// stored is the table that holds t's rows.
+func (t table) stored() string {
+	if t.name == documents {
+		return "main.blocks"
+	}
+	return "main." + t.name
+}
+
 var tables = [...]table{
 	{"blocks", blockColumns, "id, parent_id, root_id"},
 	{"spans", spanColumns, "root_id"},
@@ -52,6 +60,7 @@ var tables = [...]table{
 	{"file_annotation_refs", annotationColumns, ""},
 	{"block_embeddings", embeddingColumns, "id, root_id"},
 	{"stat", statColumns, ""},
+	{documents, blockColumns, ""},
 }
 
 // tableIndex returns the position in tables of a lower-case name, or -1.

@@ -6,7 +6,10 @@
 // send it to /api/query/sql with mode "readonly".
 package sqlscope
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Scope is a set of readable notebooks. The zero value reads nothing.
 type Scope struct {
@@ -51,18 +54,20 @@ func (s Scope) Wrap(trusted string) string {
 // prefix lists the CTEs that shadow the used tables. traced asks for the trace even if no shadow needs it.
 func (s Scope) prefix(used []table, b barrier, traced bool) []string {
 	ctes := []string{verbatim}
-	if s.Unrestricted {
-		return ctes
-	}
-	for _, t := range used {
+	for _, t := range s.shadowed(used) {
 		shadow := s.shadow(t, b)
 		traced = traced || strings.Contains(shadow, tracedTable)
 		ctes = append(ctes, shadow)
 	}
-	if traced {
+	if traced && !s.Unrestricted {
 		ctes = append(ctes, s.tracedCTE())
 	}
 	return ctes
+}
+
+// shadowed returns those of the used tables that need a CTE.
+func (s Scope) shadowed(used []table) []table {
+	return slices.DeleteFunc(slices.Clone(used), func(t table) bool { return s.Unrestricted && t.name != documents })
 }
 
 // mentions reports whether name occurs other than after a dot.
@@ -108,6 +113,17 @@ func (s Scope) Readable(box string) string {
 	return box + " IN (" + Literals(s.Notebooks) + ")"
 }
 
+// inNotebooks admits the rows of a table that lie in readable notebooks, whatever they hold.
+func (s Scope) inNotebooks(table, row string) string {
+	switch table {
+	case "stat":
+		return "1"
+	case documents: // only they have no parent, and that column has an index
+		return row + ".parent_id='' AND " + row + ".type='d' AND " + s.Readable(row+".box")
+	}
+	return s.Readable(row + ".box")
+}
+
 // barrier is the way a shadow keeps a statement's conditions away from the rows that it rejects.
 // Without one SQLite may test them first, and an error or a delay would tell what a hidden row holds.
 type barrier uint8
@@ -122,34 +138,34 @@ const (
 	copied
 )
 
-// shown is the alias under which a shadow reads the columns that it shows.
-const shown = ownPrefix + "row"
-
 // shadow is the CTE that takes the place of t.
 func (s Scope) shadow(t table, b barrier) string {
-	blank := s.blanking(t.name, shown)
-	columns := splitColumns(t.columns)
-	for i, column := range columns {
-		columns[i] = shown + "." + column
-		if value, ok := blank.columns[column]; ok {
-			columns[i] = value + " AS " + column
+	return t.shadow(b, func(row string) string {
+		blank := s.blanking(t.name, row)
+		columns := splitColumns(t.columns)
+		for i, column := range columns {
+			columns[i] = row + "." + column
+			if value, ok := blank.columns[column]; ok {
+				columns[i] = value + " AS " + column
+			}
 		}
-	}
-	return t.shadow(b, strings.Join(columns, ","), func(alias string) string { return s.rowCondition(t.name, alias) })
+		return strings.Join(columns, ",")
+	}, func(row string) string { return s.rowCondition(t.name, row) })
 }
 
-func (t table) shadow(b barrier, columns string, condition func(alias string) string) string {
-	stored := "main." + t.name + " "
+// shadow builds the CTE from its result columns and its condition, each given the alias of the row.
+func (t table) shadow(b barrier, columns, condition func(row string) string) string {
+	tested := ownPrefix + t.name
 	if b == joined && t.indexed != "" {
-		tested := ownPrefix + t.name
+		const shown = ownPrefix + "row"
 		link := []string{condition(tested), shown + ".rowid=" + tested + ".rowid"}
 		for _, column := range splitColumns(t.indexed) {
 			link = append(link, shown+"."+column+" IS "+tested+"."+column)
 		}
-		return t.name + " AS NOT MATERIALIZED (SELECT " + columns + " FROM " + stored + tested +
-			" CROSS JOIN " + stored + shown + " NOT INDEXED WHERE " + strings.Join(link, " AND ") + ")"
+		return t.name + " AS NOT MATERIALIZED (SELECT " + columns(shown) + " FROM " + t.stored() + " " + tested +
+			" CROSS JOIN " + t.stored() + " " + shown + " NOT INDEXED WHERE " + strings.Join(link, " AND ") + ")"
 	}
-	body := "SELECT " + columns + " FROM " + stored + shown + " WHERE " + condition(shown)
+	body := "SELECT " + columns(tested) + " FROM " + t.stored() + " " + tested + " WHERE " + condition(tested)
 	if b == open {
 		return t.name + " AS NOT MATERIALIZED (" + body + ")"
 	}
