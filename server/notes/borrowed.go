@@ -101,7 +101,9 @@ func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramd
 }
 
 func (n *Notes) lenderRows(ctx context.Context, scope sqlscope.Scope, ids []string) ([]lender, error) {
-	return upstream.Query[lender](ctx, n.Kernel, scope.Wrap(
-		"SELECT t.id, t.root_id, t.box, t.type, t.content, t.name, t.id IN ("+scope.Lenders(ids)+") AS lends FROM main.blocks t WHERE t.id IN ("+
-			sqlscope.Literals(ids)+") AND "+scope.Readable("t.box")))
+	rows, err := upstream.Query[lender](ctx, n.Kernel, scope.QuickLenders(ids))
+	if err != nil || !slices.ContainsFunc(rows, func(row lender) bool { return row.Lends == sqlscope.Undecided }) {
+		return rows, err
+	}
+	return upstream.Query[lender](ctx, n.Kernel, scope.Lenders(ids))
 }

@@ -3,6 +3,9 @@ package sqlscope
 // rowCondition admits the rows of a table that are in the scope and hold no borrowed anchor text.
 // The costly part is a correlated subquery, which SQLite tests after a statement's plain conditions.
 func (s Scope) rowCondition(table, row string) string {
+	if s.Unrestricted {
+		return s.inNotebooks(table, row)
+	}
 	var hidden string
 	switch table {
 	case "blocks":
@@ -32,6 +35,9 @@ type blanking struct {
 }
 
 func (s Scope) blanking(table, row string) blanking {
+	if s.Unrestricted {
+		return blanking{}
+	}
 	keep := func(condition, column, blank string) string {
 		return "iif(" + condition + "," + row + "." + column + "," + blank + ")"
 	}
@@ -54,15 +60,4 @@ func (s Scope) blanking(table, row string) blanking {
 		}}
 	}
 	return blanking{}
-}
-
-// Lenders returns a complete statement that selects, as id, those of the given blocks whose text
-// a dynamic anchor may show: they have a row in the scoped blocks, and neither are nor hold a database.
-func (s Scope) Lenders(ids []string) string {
-	lends := "1"
-	if !s.Unrestricted {
-		lends = "iif(" + s.rowCondition("blocks", "b") + " AND NOT " + holdsDatabase("b") + ",1,0)"
-	}
-	// The index can hold several rows for one id, and then each must pass.
-	return s.Wrap("SELECT b.id FROM main.blocks b WHERE b.id IN (" + Literals(ids) + ") GROUP BY 1 HAVING min(" + lends + ")")
 }

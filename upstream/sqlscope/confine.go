@@ -107,7 +107,7 @@ func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits)
 	}
 	b := joined
 	cost, err := c.cost(o, body, used, scope, b)
-	if err == nil && cost.at(largeTable) > budget && !scope.Unrestricted {
+	if err == nil && cost.at(largeTable) > budget && !(scope.Unrestricted && o.needsStoredTables()) {
 		if other, err := c.cost(o, body, used, scope, copied); err == nil && other.at(largeTable) < cost.at(largeTable)/2 {
 			b, cost = copied, other
 		}
@@ -125,7 +125,7 @@ func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits)
 // cost plans body over shadows of the same shape as the real ones.
 func (c *Confiner) cost(o *outline, body string, used []table, scope Scope, b barrier) (estimate, error) {
 	ctes := []string{verbatim}
-	for _, t := range scope.shadowed(used) {
+	for _, t := range scope.shadowed(used, b) {
 		ctes = append(ctes, t.shadow(b, func(row string) string { return row + ".*" }, func(row string) string { return "likely(" + row + ".rowid)" }))
 	}
 	steps := map[int]*step{0: {}}
@@ -163,7 +163,8 @@ func (o *outline) tablesRead(scope Scope) ([]table, error) {
 		for _, src := range q.sources {
 			switch t := tableIndex(src.name); {
 			case src.query != nil, listed(tableFunctions, src.name):
-			case scope.Unrestricted && src.name != documents && (t >= 0 || listed(" blocks_fts sqlite_master sqlite_schema pragma_table_info ", src.name)):
+			case !o.at(src.position).canName(), o.at(src.position).among(endsFrom): // SQLite reports the syntax error
+			case scope.Unrestricted && (t >= 0 && src.qualified || listed(" blocks_fts sqlite_master sqlite_schema pragma_table_info ", src.name)):
 			case t >= 0 && src.qualified:
 				return nil, refuse(OutOfScope, "A schema name reaches past the notebooks that you can read. Write %s with nothing before it.", src.name)
 			case t < 0:

@@ -17,6 +17,7 @@ const (
 	keptWeight = 10      // a row that a join puts out may be sorted or stored, and counts for this many
 	smallTable = 300     // a statement that is over budget at this size is refused outright
 	largeTable = 100_000 // one that is over budget at this size is checked against the real sizes
+	seriesRows = 1000    // a guess for a recursive CTE that reads only itself, such as a calendar
 
 	costAdvice = "Join on equal ids (id, parent_id, root_id, block_id), require type='d' where only documents are meant," +
 		" or narrow one side first in a subquery or CTE with a LIMIT."
@@ -125,6 +126,8 @@ func (o *outline) cost(plan *step) estimate {
 		bound := math.Inf(1)
 		if rows, ok := o.literalLimit(q); ok {
 			bound = float64(rows)
+		} else if q.recursive && !slices.ContainsFunc(q.sources, func(src source) bool { return src.query != q }) {
+			bound = seriesRows
 		} else if q.recursive {
 			bound = recursionRows
 		} else if o.givesOneRow(q) {

@@ -8,14 +8,14 @@ const documents = ownPrefix + "documents"
 
 // narrowToDocuments makes each use of blocks read documents instead, where that cannot change the result.
 func (o *outline) narrowToDocuments() {
-	if slices.ContainsFunc(o.tokens, func(t token) bool { return t.canName() && listed(" main rowid oid _rowid_ indexed ", t.folded) }) {
-		return // these need the stored table
+	if o.needsStoredTables() {
+		return
 	}
 	for _, q := range o.queries {
 		for _, arm := range o.split(q.span, " union except intersect ") {
 			for n := range q.sources {
 				src := &q.sources[n]
-				if src.name != "blocks" || src.query != nil || !o.wantsOnlyDocuments(arm, *src) {
+				if src.name != "blocks" || src.query != nil || src.qualified || !o.wantsOnlyDocuments(arm, *src) {
 					continue
 				}
 				e := o.edit(src.position)
@@ -26,6 +26,11 @@ func (o *outline) narrowToDocuments() {
 			}
 		}
 	}
+}
+
+// needsStoredTables reports whether the statement may use what a stored table has and a CTE lacks.
+func (o *outline) needsStoredTables() bool {
+	return slices.ContainsFunc(o.tokens, func(t token) bool { return t.canName() && listed(rowidNames+"main indexed ", t.folded) })
 }
 
 // wantsOnlyDocuments reports whether src is a source of the single SELECT in arm, whose WHERE or src's own ON

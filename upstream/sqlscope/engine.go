@@ -83,13 +83,15 @@ func (e *engine) prepare(sql string, mayRead func(string) bool, use func(*sqlite
 	return err
 }
 
+const rowidNames = " rowid oid _rowid_ "
+
 // explain turns SQLite's complaint about a statement into a refusal.
 func explain(err error) error {
 	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
 	if name, ok := strings.CutPrefix(message, "no such table: "); ok {
 		return unknownTable(name)
 	}
-	if strings.HasPrefix(message, "no such column: ") && strings.HasSuffix(fold(message), "rowid") {
+	if strings.HasPrefix(message, "no such column: ") && listed(rowidNames, fold(message[strings.LastIndexAny(message, " .")+1:])) {
 		return refuse(OutOfScope, "The scoped tables have no rowid. Use id, or row_number() OVER (ORDER BY ...).")
 	}
 	return refuse(Invalid, "SQLite rejects the statement: %.200s. Correct it and try again.", message)

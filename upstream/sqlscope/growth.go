@@ -68,6 +68,9 @@ func (w *weigher) query(q *query) load {
 	for _, nested := range q.nested {
 		l.reads += w.query(nested).reads
 	}
+	if q.recursive && q.limit == 0 {
+		l.reads *= 3 // boundRecursion uses it three times
+	}
 	l.growth *= w.lateral(q) * w.growth(q, q.span)
 	w.loads[q] = l
 	return l

@@ -77,11 +77,12 @@ func columnKey(i int) string { return "c" + strconv.Itoa(i) }
 func (c Confined) frame(ctes []string, body, affordable string, limits Limits) string {
 	keys := make([]string, len(c.Columns))
 	sizes := make([]string, len(c.Columns))
-	values := make([]string, len(c.Columns)) // the row that passes the byte cap is sent without its values
+	// The row that passes the byte cap is sent without its values. An infinite number would cost the whole reply.
+	values := make([]string, len(c.Columns))
 	for i := range keys {
 		keys[i] = columnKey(i)
 		sizes[i] = "ifnull(octet_length(" + keys[i] + "),0)"
-		values[i] = fmt.Sprintf("iif(upto<=%d,%s,NULL) AS %[2]s", limits.MaxBytes, keys[i])
+		values[i] = fmt.Sprintf("iif(upto<=%d,nullif(nullif(%s,9e999),-9e999),NULL) AS %[2]s", limits.MaxBytes, keys[i])
 	}
 	ctes = append(slices.Clip(ctes), "gwd_go(ok) AS (SELECT "+affordable+")", "gwd_query("+strings.Join(keys, ",")+") AS ("+body+")")
 	return fmt.Sprintf("WITH %[1]s SELECT %[2]s,CASE WHEN upto<=%[3]d THEN %[4]s WHEN upto-size<=%[3]d THEN %[5]s ELSE %[6]s END AS %[7]s"+

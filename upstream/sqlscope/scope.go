@@ -54,7 +54,7 @@ func (s Scope) Wrap(trusted string) string {
 // prefix lists the CTEs that shadow the used tables. traced asks for the trace even if no shadow needs it.
 func (s Scope) prefix(used []table, b barrier, traced bool) []string {
 	ctes := []string{verbatim}
-	for _, t := range s.shadowed(used) {
+	for _, t := range s.shadowed(used, b) {
 		shadow := s.shadow(t, b)
 		traced = traced || strings.Contains(shadow, tracedTable)
 		ctes = append(ctes, shadow)
@@ -66,8 +66,8 @@ func (s Scope) prefix(used []table, b barrier, traced bool) []string {
 }
 
 // shadowed returns those of the used tables that need a CTE.
-func (s Scope) shadowed(used []table) []table {
-	return slices.DeleteFunc(slices.Clone(used), func(t table) bool { return s.Unrestricted && t.name != documents })
+func (s Scope) shadowed(used []table, b barrier) []table {
+	return slices.DeleteFunc(slices.Clone(used), func(t table) bool { return s.Unrestricted && b != copied && t.name != documents })
 }
 
 // mentions reports whether name occurs other than after a dot.

@@ -33,9 +33,11 @@ func (s Scope) tracedCTE() string {
 
 // maskedAnchor tells whether the static ref r stands for a dynamic one too: refs keeps only a block's
 // first ref to each target. An opaque span may be such a ref, unless it is the block's only one.
-// Both sets are made once, since a document can hold thousands of static refs.
-var maskedAnchor = "r.block_id||r.def_block_id IN (SELECT s.block_id||" + anchorTarget("s") + " FROM main.spans s WHERE " + isRef("s") + ")" +
-	" OR r.block_id IN (SELECT s.block_id FROM main.spans s WHERE " + isRef("s") + " GROUP BY 1 HAVING count(*)>1 AND max(" + opaque("s") + "))"
+// The first test spares most statements the two sets, each of which takes a scan of spans.
+var maskedAnchor = "(" + crowded("r") + " OR EXISTS (SELECT 1 " + refSpansBeside("r", "s") + " AND s.block_id=r.block_id" +
+	" AND s.markdown<>r.markdown AND (instr(s.markdown,r.def_block_id) OR " + opaque("s") + ")))" +
+	" AND (r.block_id||r.def_block_id IN (SELECT s.block_id||" + anchorTarget("s") + " FROM main.spans s WHERE " + isRef("s") + ")" +
+	" OR r.block_id IN (SELECT s.block_id FROM main.spans s WHERE " + isRef("s") + " GROUP BY 1 HAVING count(*)>1 AND max(" + opaque("s") + ")))"
 
 func isRef(span string) string { return span + ".type LIKE '%block-ref%'" }
 
@@ -93,17 +95,18 @@ func settled(glance, traced string) string {
 	return "CASE " + glance + " WHEN " + clean + " THEN 0 WHEN " + borrowed + " THEN 1 ELSE " + traced + " END"
 }
 
-// glanceAtTarget judges an anchor to the block id. It is unsure if that block may have anchors of its own.
-func (s Scope) glanceAtTarget(id string) string {
-	return "ifnull((SELECT max(CASE WHEN NOT " + s.Readable("gwd_t.box") + " OR gwd_t.type='av' THEN " + borrowed + " WHEN gwd_t.type='d' THEN " + clean +
-		" WHEN gwd_t.type IN " + containers + " OR " + crowded("gwd_t") + " OR EXISTS (SELECT 1 " + refSpansBeside("gwd_t", "gwd_u") + " AND gwd_u.block_id=gwd_t.id)" +
-		" THEN " + unsure + " ELSE " + clean + " END) FROM main.blocks gwd_t WHERE gwd_t.id=" + id + ")," + borrowed + ")"
+// glanceAtTarget judges an anchor to a block. It is unsure if that block may have anchors of its own.
+func (s Scope) glanceAtTarget(block string) string {
+	return "CASE WHEN NOT " + s.Readable(block+".box") + " OR " + block + ".type='av' THEN " + borrowed + " WHEN " + block + ".type='d' THEN " + clean +
+		" WHEN " + block + ".type IN " + containers + " OR " + crowded(block) +
+		" OR EXISTS (SELECT 1 " + refSpansBeside(block, "gwd_u") + " AND gwd_u.block_id=" + block + ".id) THEN " + unsure + " ELSE " + clean + " END"
 }
 
 // glanceAtBlock judges a block by the worst of its own ref spans. A container has none.
 func (s Scope) glanceAtBlock(block string) string {
+	target := "ifnull((SELECT max(" + s.glanceAtTarget("gwd_t") + ") FROM main.blocks gwd_t WHERE gwd_t.id=" + anchorTarget("gwd_s") + ")," + borrowed + ")"
 	return "iif(" + block + ".type IN " + containers + " OR " + crowded(block) + "," + unsure + ",(SELECT max(CASE WHEN " + opaque("gwd_s") + " THEN " + unsure +
-		" WHEN " + isDynamic("gwd_s") + " THEN " + s.glanceAtTarget(anchorTarget("gwd_s")) + " ELSE " + clean + " END) " +
+		" WHEN " + isDynamic("gwd_s") + " THEN " + target + " ELSE " + clean + " END) " +
 		refSpansBeside(block, "gwd_s") + " AND gwd_s.block_id=" + block + ".id))"
 }
 

@@ -1,0 +1,155 @@
+package sqlscope_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"gatewayd/upstream/sqlscope"
+)
+
+// linkShapes add n links to a workspace, in the ways that could make their cost quadratic.
+var linkShapes = map[string]func(w *workspace, n int){
+	"anchors to the diary on one page": func(w *workspace, n int) { linkFromOnePage(w, n, diary, link{dynamic: true}) },
+	"static refs to the diary":         func(w *workspace, n int) { linkFromOnePage(w, n, diary, link{}) },
+	"opaque anchors":                   func(w *workspace, n int) { linkFromOnePage(w, n, diary, link{dynamic: true, opaque: true}) },
+	"anchors to readable notes":        func(w *workspace, n int) { linkFromOnePage(w, n, home, link{dynamic: true}) },
+	"a chain of anchors": func(w *workspace, n int) {
+		last := w.document(diary, "diary")
+		for range n {
+			last = w.add(w.document(work, "page"), "p", "see", link{to: last, dynamic: true})
+		}
+	},
+	"anchors to a block full of anchors": func(w *workspace, n int) {
+		hub := w.add(w.document(work, "hub"), "p", "hub")
+		for range n {
+			page := w.document(home, "page")
+			hub.links = append(hub.links, link{to: page, dynamic: true})
+			w.add(page, "p", "back", link{to: hub, dynamic: true})
+		}
+	},
+	"hyperlinks on one page": func(w *workspace, n int) {
+		page := w.document(work, "page")
+		for range n {
+			w.add(page, "p", "[site](https://example.com)").marks = 1
+		}
+	},
+}
+
+func linkFromOnePage(w *workspace, n int, box string, l link) {
+	list, targets := w.add(w.document(work, "page"), "l", ""), w.document(box, "targets")
+	for range n {
+		l.to = w.add(targets, "p", "target")
+		w.add(w.add(list, "i", ""), "p", "see", l)
+	}
+}
+
+func TestCostIsLinearInLinks(t *testing.T) {
+	const few, factor = 150, 3
+	for name, shape := range linkShapes {
+		var steps [2][]int
+		for size, n := range []int{few, few * factor} {
+			w := &workspace{}
+			shape(w, n)
+			d := w.index(t)
+			ids := column(d.query(t, "SELECT id FROM blocks"), "id")
+			for _, statement := range []string{
+				noDiary.Wrap("SELECT count(*) FROM blocks"), noDiary.Wrap("SELECT count(*) FROM spans"), noDiary.Wrap("SELECT count(def_block_path) FROM refs"),
+				noDiary.Lenders(ids), noDiary.QuickLenders(ids),
+			} {
+				d.query(t, statement)
+				steps[size] = append(steps[size], d.steps)
+			}
+		}
+		for i := range steps[0] {
+			if steps[1][i] > steps[0][i]*factor*11/10 {
+				t.Errorf("%s, statement %d: %d steps, and %d for %d times the links", name, i, steps[0][i], steps[1][i], factor)
+			}
+		}
+	}
+}
+
+var sizeOfTable = regexp.MustCompile(`count\(\*\) AS n_(\w+)`)
+
+// pretendLarge makes a confined statement's own check see a workspace of 100,000 blocks.
+func pretendLarge(sql string) string {
+	sizes := map[string]string{"blocks": "100000", "gwd_documents": "1500", "spans": "30000", "refs": "5000", "attributes": "10000", "assets": "3000"}
+	return sizeOfTable.ReplaceAllStringFunc(sql, func(count string) string {
+		return "0*count(*)+" + sizes[sizeOfTable.FindStringSubmatch(count)[1]] + strings.TrimPrefix(count, "count(*)")
+	})
+}
+
+func TestOrdinaryStatementsAreAffordableOnALargeWorkspace(t *testing.T) {
+	w := randomWorkspace(2, 1)
+	d := w.index(t)
+	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
+		for _, statement := range ordinaryStatements(t, w) {
+			confined, err := confiner.Confine(statement, scope, sqlscope.Limits{})
+			if err == nil {
+				_, err = confined.Result(d.query(t, pretendLarge(confined.SQL)))
+			}
+			if err != nil {
+				t.Errorf("unrestricted %t: %s\n%v", scope.Unrestricted, statement, err)
+			}
+		}
+	}
+}
+
+func TestQuadraticStatementsRunOnlyOnASmallWorkspace(t *testing.T) {
+	d := randomWorkspace(2, 3).index(t)
+	for _, statement := range []string{
+		"SELECT count(*) FROM blocks a, blocks b",
+		"SELECT count(*) FROM blocks a JOIN blocks b ON a.content LIKE '%'||b.content||'%'",
+		"SELECT count(*) FROM blocks a JOIN blocks b ON a.type=b.type",
+		"SELECT count(*) FROM blocks a JOIN blocks b ON a.type='d' OR b.type='d'",
+		"SELECT (SELECT count(*) FROM blocks b WHERE b.content<a.content) FROM blocks a",
+		"WITH x AS MATERIALIZED (SELECT content FROM blocks) SELECT count(*) FROM x a, x b",
+		"WITH x AS MATERIALIZED (SELECT a.id FROM blocks a) SELECT count(*) FROM x AS refs, x AS stat",
+	} {
+		confined, err := confiner.Confine(statement, noDiary, sqlscope.Limits{})
+		must(t, err)
+		if _, err := confined.Result(d.query(t, confined.SQL)); err != nil {
+			t.Errorf("%s\n%v", statement, err)
+		}
+		ran := d.steps
+		_, err = confined.Result(d.query(t, pretendLarge(confined.SQL)))
+		refused(t, statement, err, sqlscope.TooCostly, "On a workspace of this size")
+		if d.steps > ran/4 {
+			t.Errorf("%s\ntook %d steps when refused, and %d when run", statement, d.steps, ran)
+		}
+	}
+}
+
+func BenchmarkConfine(b *testing.B) {
+	statements := ordinaryStatements(b, randomWorkspace(2, 1))
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		_, err := confiner.Confine(statements[i%len(statements)], noDiary, sqlscope.Limits{})
+		must(b, err)
+	}
+}
+
+// BenchmarkScope runs the gateway's own kinds of statement on about 10,000 blocks with 3,000 links.
+func BenchmarkScope(b *testing.B) {
+	w := randomWorkspace(1, 900)
+	d := w.index(b)
+	ids := []string{w.blocks[0].id, w.blocks[1].id, w.blocks[40].id}
+	for name, statement := range map[string]func(sqlscope.Scope) string{
+		"search": func(s sqlscope.Scope) string {
+			return s.Wrap("SELECT id FROM main.blocks b WHERE content LIKE '%plan%' AND type='p' AND " + s.Visible("blocks", "b") + " LIMIT 400")
+		},
+		"tags": func(s sqlscope.Scope) string {
+			return s.Wrap("SELECT content, count(*) FROM main.spans s WHERE instr(type,'tag') AND " + s.Visible("spans", "s") + " GROUP BY 1")
+		},
+		"lenders":       func(s sqlscope.Scope) string { return s.Lenders(ids) },
+		"quick lenders": func(s sqlscope.Scope) string { return s.QuickLenders(ids) },
+	} {
+		for kind, scope := range map[string]sqlscope.Scope{"scoped": noDiary, "unrestricted": unrestricted} {
+			b.Run(name+"/"+kind, func(b *testing.B) {
+				for b.Loop() {
+					d.query(b, statement(scope))
+				}
+			})
+		}
+	}
+}
