@@ -1,9 +1,9 @@
 package kramdown
 
 import (
+	"maps"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Align gives the edits that make stored read as markdown, which is what a caller wrote back after reading stored,
@@ -107,55 +107,8 @@ func plan(stored Document, wanted []Block, hidden func(Ref) bool) []Edit {
 	}
 	for i := range edits {
 		e := &edits[i]
+		maps.Copy(h.anchors, queueAnchors(e.Kramdown, Textmark))
 		e.Kramdown = h.prepare(Hide(e.Kramdown, Textmark, hidden), Markdown)
 	}
 	return edits
-}
-
-// carryInlines puts the spans and inline attributes of old into edited, wherever their text is still there.
-func carryInlines(old, edited string) string {
-	var fragments []fragment
-	clean := cleanInlines(old, &fragments)
-	prefix, suffix := 0, 0
-	for prefix < min(len(clean), len(edited)) && clean[prefix] == edited[prefix] {
-		prefix++
-	}
-	for suffix < min(len(clean), len(edited))-prefix && clean[len(clean)-1-suffix] == edited[len(edited)-1-suffix] {
-		suffix++
-	}
-	var out splicer
-	// searches bounds the work on a block that was rewritten throughout.
-	at, cleanAt, searches := 0, 0, 64
-	for _, f := range fragments {
-		text, start := clean[f.from:f.to], -1
-		switch {
-		case f.to <= prefix:
-			start = f.from
-		case f.from >= len(clean)-suffix:
-			start = f.from + len(edited) - len(clean)
-		case text != "" && searches > 0:
-			// A word that stood twice is told apart by counting.
-			skip := strings.Count(clean[cleanAt:f.from], text)
-			for i := range occurrences(edited[at:], text) {
-				if skip--; skip < 0 {
-					start = at + i
-					break
-				}
-			}
-			if start < 0 {
-				searches--
-			}
-		}
-		// An odd change in the number of backticks means that the text is now code.
-		if start < at || searches <= 0 && f.from < len(clean)-suffix {
-			continue
-		}
-		if (strings.Count(edited[at:start], "`")+strings.Count(clean[cleanAt:f.from], "`"))%2 != 0 {
-			searches--
-			continue
-		}
-		out.replace(start, start+len(text), f.source)
-		at, cleanAt = start+len(text), f.to
-	}
-	return out.apply(edited)
 }

@@ -89,7 +89,7 @@ func (a Attrs) same(b Attrs) bool {
 func cutAttr(s string) (name, value string, n int) {
 	start := run(s, ' ')
 	end := start
-	for end < len(s) && isNameByte(s[end]) {
+	for end < len(s) && (isNameByte(s[end]) || s[end] == ':') {
 		end++
 	}
 	if end == start || !isLetter(s[start]) || end+2 >= len(s) || s[end] != '=' || s[end+1] != '"' && s[end+1] != '\'' {
@@ -102,7 +102,7 @@ func cutAttr(s string) (name, value string, n int) {
 	return s[start:end], s[end+2 : end+2+length], end + length + 3
 }
 
-func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '-' || c == '_' }
+func isNameByte(c byte) bool { return isAlphanumeric(c) || c == '-' || c == '_' }
 
 // cutAttrs reads attributes that each follow a space.
 func cutAttrs(s string) (attrs Attrs, n int) {
@@ -144,12 +144,19 @@ type tag struct {
 }
 
 // cutTag reads a leading start tag. It never looks past the next "<", which keeps callers linear.
-func cutTag(s string) (tag, bool) {
+func cutTag(s string) (tag, bool) { return readTag(upToNext(s, "<")) }
+
+// upToNext cuts s, which starts with opener, before the next one.
+func upToNext(s, opener string) string {
+	if next := strings.Index(s[1:], opener); next >= 0 {
+		return s[:next+1]
+	}
+	return s
+}
+
+func readTag(s string) (tag, bool) {
 	if len(s) < 3 || s[0] != '<' || !isLetter(s[1]) {
 		return tag{}, false
-	}
-	if next := strings.IndexByte(s[1:], '<'); next >= 0 {
-		s = s[:next+1]
 	}
 	end := 1
 	for end < len(s) && isNameByte(s[end]) {

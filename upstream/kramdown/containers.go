@@ -7,12 +7,15 @@ func (p *parser) superBlock(i, end int, s string) (Block, int) {
 	if closing == end {
 		p.doubt(i)
 	}
-	for j := i + 1; j < closing && p.onLeaf != nil; j++ {
-		// The kernel closes the outermost super block first, and does so even from inside code.
+	for j := i + 1; j < closing && p.notes != nil; j++ {
+		// The kernel closes a super block even from inside code.
 		if strings.Contains(p.lines[j], "}}}") {
 			p.doubt(j)
 			break
 		}
+	}
+	if closing < end {
+		p.lines[closing] = "" // accounted for, to the super blocks around this one
 	}
 	return Block{Type: TypeSuperBlock, text: strings.TrimSpace(s), Children: children}, min(closing+1, end)
 }
@@ -73,11 +76,14 @@ func (p *parser) list(i, end int) (Block, int) {
 				break
 			}
 		}
-		if content == "" && item.Attrs == "" || item.task != "" && (content == "" || startType(content) != TypeParagraph) {
+		if content == "" && item.Attrs == "" && !p.holdsListBelow(i, end, width) || item.task != "" && (content == "" || startType(content) != TypeParagraph) {
 			p.doubt(i + 1) // the kernel has rules of its own for items that start empty
 			if content != "" {
 				p.doubt(i) // it parses the text of a task twice
 			}
+		}
+		if p.stored && item.task != "" && i+1 < end && run(p.lines[i+1], ' ') == width+len("[ ] ") {
+			width += len("[ ] ") // as the kernel prints a numbered task, or one that starts with a callout
 		}
 		p.lines[i] = content
 		next := i + 1
@@ -94,6 +100,15 @@ func (p *parser) list(i, end int) (Block, int) {
 	}
 	items := p.take(base)
 	return Block{Type: TypeList, Subtype: items[0].Subtype, Children: items}, i
+}
+
+// holdsListBelow reports whether the item at line i goes on with a list on its next line, as one that starts empty is printed.
+func (p *parser) holdsListBelow(i, end, width int) bool {
+	if i+1 == end {
+		return false
+	}
+	columns, s := indentation(p.lines[i+1])
+	return columns == width && startType(s) == TypeList
 }
 
 // itemHead reads an item's marker, attributes and check box. width is the indentation of its further lines.

@@ -1,6 +1,7 @@
 package kramdown
 
 import (
+	"bytes"
 	"html"
 	"strings"
 )
@@ -9,22 +10,32 @@ import (
 type decoded struct {
 	text   string
 	source []int32 // for each byte, and for the end, its offset in the original
+	// unterminated is set by a numeric entity with no semicolon, which more digits could follow once markup is gone.
+	unterminated bool
 }
 
 // maxEntity is longer than any named entity. Numeric ones are kept within it by dropping leading zeros.
 const maxEntity = 34
 
-var invisible = []string{`\`, zeroWidth, "\u200d", "\ufeff", caret, "\x00", "<wbr>"}
+var invisible = []string{`\`, zeroWidth, "\u200d", byteOrderMark, caret, "\x00", "<wbr>"}
 
 func decode(text string) decoded {
 	out := make([]byte, 0, len(text))
 	source := make([]int32, 0, len(text)+1)
+	unterminated, afterBare := false, false
 	var push func(c byte, at int32, depth int)
 	push = func(c byte, at int32, depth int) {
+		if wasBare := afterBare; depth == 0 {
+			if afterBare = false; wasBare && c == ';' {
+				return
+			}
+		}
 		if start := entityStart(out, c); start >= 0 && depth < maxEntity {
 			entity := string(out[start:])
 			if c == ';' {
 				entity += ";"
+			} else {
+				unterminated = true
 			}
 			if plain := html.UnescapeString(entity); len(plain) == 1 || plain != entity && isInvisible(plain) {
 				from := source[start]
@@ -42,6 +53,10 @@ func decode(text string) decoded {
 			return
 		}
 		out, source = append(out, c), append(source, at)
+		if plain, length := bareEntity(out); length > 0 {
+			start := len(out) - length
+			out, source, afterBare = append(out[:start], plain), source[:start+1], true
+		}
 		if c == '\\' || c == '>' || c == 0 || c >= 0x80 {
 			for _, s := range invisible {
 				if endsWith(out, s) {
@@ -59,7 +74,20 @@ func decode(text string) decoded {
 			out[i] = c | 0x20
 		}
 	}
-	return decoded{string(out), append(source, int32(len(text)))}
+	return decoded{string(out), append(source, int32(len(text))), unterminated}
+}
+
+// bareEntity reads an entity at the end of out that HTML takes with or without its semicolon.
+func bareEntity(out []byte) (plain byte, length int) {
+	if last := out[len(out)-1] | 0x20; last != 't' && last != 'p' {
+		return 0, 0
+	}
+	for i, name := range []string{"&lt", "&gt", "&amp", "&quot"} {
+		if len(out) >= len(name) && bytes.EqualFold(out[len(out)-len(name):], []byte(name)) {
+			return `<>&"`[i], len(name)
+		}
+	}
+	return 0, 0
 }
 
 func endsWith(b []byte, s string) bool { return len(b) >= len(s) && string(b[len(b)-len(s):]) == s }
@@ -101,14 +129,27 @@ func (d decoded) span(from, to int) (int, int) { return int(d.source[from]), int
 // assignment is `name = value` in any spelling.
 type assignment struct {
 	name, value string
-	start       int // of the name
-	from, to    int // the value
+	start       int  // of the name
+	from, to    int  // the value
+	listed      bool // it may stand in a kramdown attribute list
 }
 
 // assignments lists what could be an attribute, wherever it stands.
 func (d decoded) assignments() []assignment {
 	var found []assignment
-	for i := range occurrences(d.text, "=") {
+	var opened, closed bool // whether a list has begun, and whether it may have ended
+	for i := range len(d.text) {
+		switch c := d.text[i]; {
+		case strings.HasPrefix(d.text[i:], "{:"):
+			opened, closed = true, false
+		case c == '}':
+			closed = true
+		case c == '\n' && closed:
+			opened = false
+		}
+		if d.text[i] != '=' {
+			continue
+		}
 		end := i
 		for end > 0 && isSpace(d.text[end-1]) {
 			end--
@@ -129,7 +170,7 @@ func (d decoded) assignments() []assignment {
 		if startsWithID(d.text[from:]) {
 			to = from + idLength
 		}
-		found = append(found, assignment{d.text[start:end], d.text[from:to], start, from, to})
+		found = append(found, assignment{d.text[start:end], d.text[from:to], start, from, to, opened})
 	}
 	return found
 }

@@ -43,6 +43,7 @@ type tree struct {
 type node struct {
 	block                     Block // its Children are stale
 	parent, first, prev, next *node
+	unfolded                  bool // a planner has opened this heading for now
 }
 
 func newTree(d Document) *tree {

@@ -1,7 +1,6 @@
 package kramdown
 
 import (
-	"html"
 	"iter"
 	"strings"
 )
@@ -50,7 +49,7 @@ type printedRef struct {
 const maxAnchor = 4096
 
 func (r *printedRef) readAnchor(text string) {
-	r.Anchor = html.UnescapeString(text[r.from:min(r.to, r.from+maxAnchor)])
+	r.Anchor = plainMarkText(text[r.from:min(r.to, r.from+maxAnchor)])
 }
 
 // printedRefs tries every place where a ref could start, so that a false start in the text cannot shield a real one.
@@ -59,7 +58,11 @@ func printedRefs(text string, format Format) iter.Seq[printedRef] {
 		ahead := finder{text: text}
 		if format == Markdown {
 			for i := range occurrences(text, "((") {
-				if ref, ok := cutRef(&ahead, i); ok && !yield(ref) {
+				ref, ok := cutRef(&ahead, i)
+				if !ok {
+					ref, ok = cutOrphan(&ahead, i)
+				}
+				if ok && !yield(ref) {
 					return
 				}
 			}
@@ -125,10 +128,25 @@ func cutRef(ahead *finder, i int) (printedRef, bool) {
 	return ref, true
 }
 
+// cutOrphan reads (( 'anchor')) at i, which is how the kernel prints a ref that has lost its id.
+func cutOrphan(ahead *finder, i int) (printedRef, bool) {
+	if !hasAnyPrefix(ahead.text[i:], `(( '`, `(( "`) {
+		return printedRef{}, false
+	}
+	from := i + len(`(( '`)
+	to := ahead.nextOrEnd(ahead.text[from-1:from], from)
+	ref := printedRef{Ref: Ref{Dynamic: true}, start: i, from: from, to: to, end: to + len(`'))`), closed: true}
+	if to >= ahead.nextOrEnd("\n", from) || !strings.HasPrefix(ahead.text[to+1:], "))") {
+		return printedRef{}, false
+	}
+	ref.readAnchor(ahead.text)
+	return ref, true
+}
+
 // cutSpanRef reads a ref that is printed as a span at i.
 func cutSpanRef(ahead *finder, i int) (printedRef, bool) {
 	text := ahead.text
-	t, ok := cutTag(text[i:])
+	t, ok := readTag(text[i:ahead.nextOrEnd("<span ", i+1)])
 	if !ok {
 		// An attribute holds something that the kernel failed to escape. Hide all that could be the anchor.
 		end := ahead.nextOrEnd(spanEnd, i)
@@ -139,12 +157,35 @@ func cutSpanRef(ahead *finder, i int) (printedRef, bool) {
 		from := min(ahead.nextOrEnd(">", id)+1, end)
 		return printedRef{Ref: Ref{ID: text[id : id+idLength], Dynamic: true}, start: i, from: from, to: end, end: end, span: true}, true
 	}
-	if !strings.Contains(t.attrs.Get("data-type"), "block-ref") || t.attrs.raw("data-id") == "" {
+	if !strings.Contains(t.attrs.Get("data-type"), "block-ref") {
 		return printedRef{}, false
 	}
-	ref := printedRef{Ref: Ref{ID: t.attrs.Get("data-id"), Dynamic: t.attrs.raw("data-subtype") != "s"}, start: i, from: i + t.length, span: true}
+	ref := printedRef{Ref: Ref{ID: t.attrs.Get("data-id"), Dynamic: t.attrs.isDynamic()}, start: i, from: i + t.length, span: true}
 	ref.to = ahead.nextOrEnd(spanEnd, ref.from)
+	if t.attrs.raw("data-type") != "block-ref" {
+		ref.to = lastUnopenedEnd(text, ref.from, ref.to)
+	}
 	ref.end, ref.closed = min(ref.to+len(spanEnd), len(text)), ref.to < len(text)
 	ref.readAnchor(text)
 	return ref, true
+}
+
+func (a Attrs) isDynamic() bool { return a.raw("data-subtype") != "s" || a.raw("data-id") == "" }
+
+// lastUnopenedEnd finds the end of an anchor that may itself hold span tags: in a bold ref the kernel does not escape them.
+func lastUnopenedEnd(text string, from, firstEnd int) int {
+	line, _, _ := strings.Cut(text[from:min(from+maxAnchor, len(text))], "\n")
+	end, open := firstEnd, 0
+	for i := range occurrences(line, "<") {
+		switch {
+		case strings.HasPrefix(line[i:], "<span"):
+			open++
+		case !strings.HasPrefix(line[i:], spanEnd):
+		case open > 0:
+			open--
+		default:
+			end = from + i
+		}
+	}
+	return end
 }

@@ -1,7 +1,6 @@
 package kramdown
 
 import (
-	"html"
 	"slices"
 	"strings"
 )
@@ -9,13 +8,14 @@ import (
 const (
 	spanStart = `<span data-type="`
 	spanEnd   = "</span>"
+	memoAttr  = "data-inline-memo-content"
 )
 
 // mark is formatted text as the textmark mode prints it: one span with all of its types.
 type mark struct {
 	attrs  Attrs
 	types  []string
-	text   string // still escaped
+	text   string // as printed: escaped, but for a "<" in some types
 	length int
 }
 
@@ -23,15 +23,27 @@ func cutMark(s string) (mark, bool) {
 	if !strings.HasPrefix(s, spanStart) {
 		return mark{}, false
 	}
-	t, ok := cutTag(s)
+	s = upToNext(s, "<span ")
+	t, ok := readTag(s)
 	if !ok {
 		return mark{}, false
 	}
-	n := strings.IndexByte(s[t.length:], '<')
-	if n < 0 || !strings.HasPrefix(s[t.length+n:], spanEnd) {
+	n := strings.Index(s[t.length:], spanEnd)
+	if n < 0 {
 		return mark{}, false
 	}
 	return mark{t.attrs, strings.Fields(t.attrs.raw("data-type")), s[t.length : t.length+n], t.length + n + len(spanEnd)}, true
+}
+
+// replaceMarks puts what spell gives in the place of each span.
+func replaceMarks(text string, spell func(mark) string) string {
+	var out splicer
+	for i := range occurrences(text, spanStart) {
+		if m, ok := cutMark(text[i:]); ok {
+			out.replace(i, i+m.length, spell(m))
+		}
+	}
+	return out.apply(text)
 }
 
 func (m mark) is(markType string) bool { return slices.Contains(m.types, markType) }
@@ -46,10 +58,10 @@ var bracketEscaper = strings.NewReplacer("[", `\[`, "]", `\]`)
 
 func (m mark) markdown() string {
 	raw := strings.ReplaceAll(m.text, zeroWidth, "")
-	text := html.UnescapeString(raw)
+	text := plainMarkText(raw)
 	switch {
 	case m.is("block-ref"):
-		text = refMarkdown(m.attrs.raw("data-id"), raw, m.attrs.raw("data-subtype") != "s")
+		text = refMarkdown(m.attrs.raw("data-id"), raw, m.attrs.isDynamic())
 	case m.is("file-annotation-ref"):
 		text = "<<" + m.attrs.raw("data-id") + ` "` + raw + `">>`
 	case m.is("inline-math"):
@@ -73,7 +85,7 @@ func (m mark) markdown() string {
 			text = w.open + text + w.close
 		}
 	}
-	if memo := m.attrs.Get("data-inline-memo-content"); memo != "" {
+	if memo := m.attrs.Get(memoAttr); memo != "" {
 		text += "<sup>(" + strings.ReplaceAll(memo, "\n", " ") + ")</sup>"
 	}
 	return text
@@ -191,10 +203,7 @@ func styleLength(s string) int {
 	if !strings.HasPrefix(s, "{: ") {
 		return 0
 	}
-	if next := strings.Index(s[1:], "{: "); next >= 0 {
-		s = s[:next+1]
-	}
-	attrs, n := cutAttrList(s)
+	attrs, n := cutAttrList(upToNext(s, "{: "))
 	for name := range attrs.all() {
 		if name == "style" || name == "parent-style" || name == "class" || name == "colspan" || name == "rowspan" {
 			return n
@@ -210,14 +219,9 @@ func Flatten(kramdown string) string {
 	var out splicer
 	p.stored = true
 	p.onLeaf = func(blockType string, from, to int) {
-		if b := (Block{Type: blockType}); !b.hasInlines() {
-			return
-		}
-		for i, end := p.ends[from]-len(p.lines[from]), p.ends[to-1]; i < end; i++ {
-			if m, ok := cutMark(kramdown[i:end]); ok {
-				out.replace(i, i+m.length, m.markdown())
-				i += m.length - 1
-			}
+		if b := (Block{Type: blockType}); b.hasInlines() {
+			start, end := p.ends[from]-len(strings.TrimLeft(p.lines[from], " \t")), p.ends[to-1]
+			out.replace(start, end, replaceMarks(kramdown[start:end], mark.markdown))
 		}
 	}
 	p.document()

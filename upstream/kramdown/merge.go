@@ -206,7 +206,7 @@ func (m *merger) block(e *entry) Block {
 			b.text = e.text
 		}
 	case b.hasInlines():
-		b.text = carryInlines(Hide(old.text, Markdown, m.hidden), b.text)
+		b.text = carryInlines(old.text, b.text, m.hidden)
 	}
 	if b.IsContainer() {
 		b.Children = m.build(oldChildren, e.children, b.Type)

@@ -24,7 +24,7 @@ func ParseMarkdown(text string) Document { return newParser(normalize(text)).doc
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func normalize(text string) string {
-	text = strings.TrimPrefix(text, "\ufeff")
+	text = strings.TrimLeft(text, byteOrderMark)
 	if strings.IndexByte(text, '\r') >= 0 {
 		return newlines.Replace(text)
 	}
@@ -32,6 +32,11 @@ func normalize(text string) string {
 }
 
 func isDocumentAttrs(attrs Attrs) bool { return attrs.raw("type") == "doc" }
+
+type lineNote struct {
+	doubtful bool // from here the kernel might see other blocks than we do
+	topLevel bool // a top-level block starts here
+}
 
 // parser descends through containers by stripping their prefixes from its lines in place.
 type parser struct {
@@ -46,8 +51,8 @@ type parser struct {
 
 	// onLeaf, if set, hears of each leaf block with its range of lines.
 	onLeaf func(blockType string, from, to int)
-	// doubtful is the first line at which the kernel might see other blocks than we do.
-	doubtful int
+	// notes, if set, receives what a survey needs to know of each line.
+	notes []lineNote
 }
 
 func newParser(text string) *parser {
@@ -57,10 +62,14 @@ func newParser(text string) *parser {
 		ends[i] = at + len(line)
 		at = ends[i] + 1
 	}
-	return &parser{text: text, lines: lines, ends: ends, doubtful: len(lines), pending: make([]Block, 0, min(len(lines)/3+1, 1024))}
+	return &parser{text: text, lines: lines, ends: ends, pending: make([]Block, 0, min(len(lines)/3+1, 1024))}
 }
 
-func (p *parser) doubt(line int) { p.doubtful = min(p.doubtful, line) }
+func (p *parser) doubt(line int) {
+	if line < len(p.notes) {
+		p.notes[line].doubtful = true
+	}
+}
 
 func (p *parser) document() Document {
 	blocks, _ := p.blocks(0, len(p.lines), false)
@@ -87,6 +96,9 @@ func (p *parser) blocks(i, end int, inSuperBlock bool) (blocks []Block, next int
 			p.attach(attrs, base)
 			i++
 			continue
+		}
+		if p.notes != nil {
+			p.notes[i].topLevel = p.depth == 1
 		}
 		var b Block
 		b, i = p.block(i, end, columns, s)
@@ -139,7 +151,7 @@ func (p *parser) block(i, end, columns int, s string) (Block, int) {
 	case TypeCode:
 		return p.code(i, end, columns, openingFence(s))
 	case TypeMath:
-		return p.math(i, end, s)
+		return p.math(i, end, columns, s)
 	case TypeParagraph, TypeHTML:
 		return p.flowing(blockType, i, end)
 	}
@@ -201,7 +213,7 @@ func (p *parser) printedAs(blockType string, i, end int, s string) bool {
 
 // printedEnd finds the closing fence that an attribute line follows, or returns end.
 func (p *parser) printedEnd(i, end int, fence string) int {
-	if fence[0] == '~' || p.unclosed[fence[:1]] >= end {
+	if fence[0] == '~' && p.isAttrLine(i+1, end) || p.unclosed[fence] >= end { // a row of tildes is more often a paragraph
 		return end
 	}
 	for i++; i < end; i++ {
@@ -212,7 +224,7 @@ func (p *parser) printedEnd(i, end int, fence string) int {
 	if p.unclosed == nil {
 		p.unclosed = map[string]int{}
 	}
-	p.unclosed[fence[:1]] = end
+	p.unclosed[fence] = end
 	return end
 }
 
@@ -237,7 +249,7 @@ func (p *parser) code(i, end, columns int, fence string) (Block, int) {
 }
 
 // math reads a formula and gives it the kernel's own form, with each "$$" on a line of its own.
-func (p *parser) math(i, end int, s string) (Block, int) {
+func (p *parser) math(i, end, columns int, s string) (Block, int) {
 	p.lines[i] = s
 	last := i
 	if p.stored {
@@ -245,12 +257,16 @@ func (p *parser) math(i, end int, s string) (Block, int) {
 	} else if !strings.HasSuffix(strings.TrimSpace(s[2:]), "$$") {
 		for last++; last < end && !strings.HasSuffix(strings.TrimSpace(p.lines[last]), "$$"); last++ {
 			if p.isAttrLine(last, end) {
+				p.doubt(i)
 				last--
 				break
 			}
 		}
 	}
 	next := min(last+1, end)
+	if closing := p.lines[next-1]; columns > 0 && (s != "$$" || dedent(closing, maxIndent) != "$$") {
+		p.doubt(i) // the kernel drops as much of the first line as it is indented
+	}
 	b := p.leaf(TypeMath, i, next)
 	if !p.stored {
 		b.text = "$$\n" + strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(b.text[2:]), "$$")) + "\n$$"

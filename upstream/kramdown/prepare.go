@@ -1,7 +1,6 @@
 package kramdown
 
 import (
-	"html"
 	"strings"
 	"time"
 )
@@ -11,33 +10,29 @@ import (
 //   - It drops each block id that held does not hold, each repeat of an id, and a document's own attribute line.
 //     DOM blocks cannot do without an id, so there a new one takes its place.
 //   - It drops attributes that tie a block to a database or a flashcard deck, unless that block already has them.
+//   - It drops a byte order mark, behind which the kernel would read the first line as text, and ends lines with "\n".
 //   - It turns each Placeholder back into the anchor that held stores. Without one, or where the kernel might
 //     not read a ref and so store the anchor as readable text, the ref goes bare.
 //
 // Refs, embeds and databases stay. Scan the result to check them.
 func Prepare(content string, format Format, held string) string {
 	if !mayLink(content) {
-		return content
+		return format.normalize(content)
 	}
 	return newHoldings(Parse(held), held).prepare(content, format)
 }
 
 // holdings is what a document already has, and so may be given again.
 type holdings struct {
-	attrs   map[string]Attrs  // by block id
-	anchors map[string]string // by target id, as escaped HTML
+	attrs   map[string]Attrs // by block id
+	anchors anchorQueues
 }
 
 func newHoldings(doc Document, kramdown string) holdings {
-	h := holdings{map[string]Attrs{}, map[string]string{}}
+	h := holdings{map[string]Attrs{}, queueAnchors(kramdown, Markdown)}
 	for b := range doc.All() {
 		if b.ID != "" {
 			h.attrs[b.ID] = b.Attrs
-		}
-	}
-	for ref := range printedRefs(kramdown, Markdown) {
-		if anchor := kramdown[ref.from:ref.to]; ref.Dynamic && ref.closed && h.anchors[ref.ID] == "" && ref.Anchor != Placeholder {
-			h.anchors[ref.ID] = anchor
 		}
 	}
 	return h
@@ -47,13 +42,14 @@ func (h holdings) prepare(content string, format Format) string {
 	// A change can alter how the text after it is read, so go on until there is none. Only crafted text needs
 	// more than two rounds; it is then cleaned with no regard for code.
 	for round := 0; ; round++ {
+		content = format.normalize(content)
 		s := newSurvey(content, format)
 		if round >= 3 {
 			s.suspect = []byte(content)
 		}
 		cleaned := h.dropClaims(s, format)
 		if cleaned == content {
-			return h.restoreAnchors(s, format)
+			return h.anchors.restore(s, format)
 		}
 		content = cleaned
 	}
@@ -63,13 +59,7 @@ func (h holdings) prepare(content string, format Format) string {
 var outsideAttrs = []string{"custom-avs", "custom-sy-av-", "av-names", "custom-riff-", "custom-reminder-", "custom-dailynote-"}
 
 func reachesOutside(name string) bool {
-	name = strings.ToLower(name)
-	for _, prefix := range outsideAttrs {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return false
+	return hasAnyPrefix(strings.ToLower(name), outsideAttrs...)
 }
 
 // dropClaims makes one pass over the suspect text. New ids are added to h.
@@ -157,39 +147,6 @@ func (h holdings) dropClaims(s *survey, format Format) string {
 				from, to = d.span(a.from, a.to)
 				out.replace(from, to, "0")
 			}
-		}
-	}
-	return out.apply(s.text)
-}
-
-// anchorEscaper leaves nothing in an anchor that could end it, its cell or its block, or close something opened before it.
-var anchorEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "|", "&#124;", "`", "&#96;", "$", "&#36;", "]", "&#93;", `\`, "&#92;", "\n", " ", "\r", " ")
-
-func (h holdings) restoreAnchors(s *survey, format Format) string {
-	if !strings.Contains(s.text, Placeholder) {
-		return s.text
-	}
-	if format == Textmark {
-		format = Markdown
-	}
-	var out splicer
-	for ref := range printedRefs(s.text, format) {
-		if !ref.closed || strings.Trim(ref.Anchor, " "+zeroWidth) != Placeholder {
-			continue
-		}
-		anchor := ""
-		if s.live[ref.start] {
-			anchor = anchorEscaper.Replace(html.UnescapeString(h.anchors[ref.ID]))
-		}
-		switch {
-		case ref.span && (anchor == "" || !ref.Dynamic):
-			out.replace(ref.from, ref.to, html.EscapeString(ref.ID))
-		case ref.span:
-			out.replace(ref.from, ref.to, anchor)
-		case anchor == "":
-			out.replace(ref.start, ref.end, "(("+ref.ID+"))")
-		default:
-			out.replace(ref.start, ref.end, refMarkdown(ref.ID, anchor, true)) // a static one would be readable
 		}
 	}
 	return out.apply(s.text)

@@ -1,6 +1,7 @@
 package kramdown
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -226,7 +227,15 @@ func (p *printer) item(b *Block, alternate bool) {
 	if len(b.Children) > 0 && p.startsBelowMarker(b) {
 		p.newline()
 	}
-	p.blocks(b.Children, true)
+	children := b.Children
+	if len(children) > 0 && children[0].Type == TypeParagraph && p.style != exact {
+		// Spaces after the marker would set how far the rest of the item must be indented.
+		if text := strings.TrimLeft(children[0].text, " \t"+zeroWidth); text != children[0].text {
+			children = slices.Clone(children)
+			children[0].text = text
+		}
+	}
+	p.blocks(children, true)
 	p.prefix = p.prefix[:outer]
 }
 

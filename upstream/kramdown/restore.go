@@ -3,7 +3,6 @@ package kramdown
 import (
 	"slices"
 	"sort"
-	"strings"
 	"time"
 )
 
@@ -23,7 +22,7 @@ func restore(current Document, wanted []Block) ([]Edit, map[string]bool) {
 	for _, n := range p.unfolded {
 		if p.nodes[n.block.ID] == n {
 			n.block.Attrs = n.block.Attrs.With("fold", "1")
-			p.edits = append(p.edits, Edit{Kind: Update, ID: n.block.ID, Kramdown: n.block.Kramdown()})
+			p.edits = append(p.edits, Edit{Kind: Update, ID: n.block.ID, Kramdown: writable(n.block)})
 		}
 	}
 	if p.whole && slices.ContainsFunc(p.edits, namesMalformedID) {
@@ -39,17 +38,6 @@ func restore(current Document, wanted []Block) ([]Edit, map[string]bool) {
 func namesMalformedID(e Edit) bool {
 	anchor := e.PreviousID + e.NextID + e.ParentID
 	return e.Kind != Insert && !IsID(e.ID) || anchor != "" && !IsID(anchor)
-}
-
-// writable is the kramdown of blocks without their malformed ids.
-func writable(blocks ...Block) string {
-	text := render(blocks, exact)
-	for b := range all(blocks) {
-		if !IsID(b.ID) {
-			text = strings.Replace(text, b.Attrs.list(), b.Attrs.With("id", "").With("updated", time.Now().Format(stampLayout)).list(), 1)
-		}
-	}
-	return text
 }
 
 // planner makes each edit on a copy of the document, so that the next is anchored on what will be there.
@@ -242,13 +230,13 @@ func (n *node) isFolded() bool {
 
 // unfold opens a heading until the last edit, as the kernel treats a folded one and its section as one block.
 func (p *planner) unfold(n *node) {
-	if !n.isFolded() || slices.Contains(p.unfolded, n) {
+	if !n.isFolded() || n.unfolded {
 		return
 	}
 	open := n.block
 	open.Attrs = open.Attrs.With("fold", "")
-	p.edits = append(p.edits, Edit{Kind: Update, ID: open.ID, Kramdown: open.Kramdown()})
-	p.unfolded = append(p.unfolded, n)
+	p.edits = append(p.edits, Edit{Kind: Update, ID: open.ID, Kramdown: writable(open)})
+	p.unfolded, n.unfolded = append(p.unfolded, n), true
 }
 
 // sweep deletes what is not wanted. It comes last, so that a failure halfway has lost nothing.

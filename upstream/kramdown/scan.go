@@ -26,7 +26,17 @@ func FormatOf(dataType string) Format {
 	return DOM
 }
 
+func (f Format) normalize(text string) string {
+	if f == DOM {
+		return strings.TrimLeft(text, byteOrderMark)
+	}
+	return normalize(text)
+}
+
 // Ref is a link to a block. The kernel copies the target's text into the anchor of a dynamic one.
+//
+// When it writes a ref whose target it cannot find, it keeps the anchor and forgets the id and the kind.
+// Anchors and Hide give such an orphan as dynamic, with no ID.
 type Ref struct {
 	ID, Anchor string // ID is as written, and may be malformed in a span
 	Dynamic    bool
@@ -46,13 +56,13 @@ type Links struct {
 	IDs       []string // the block ids that the text assigns
 }
 
-// Scan finds what the kernel would make of text if it were written. Mentions in code and prose are left out.
+// Scan finds what the kernel would make of text if it were written by way of Prepare. Mentions in code and prose are left out.
 // Where the kernel's reading is in doubt, it reports too much rather than too little.
 func Scan(text string, format Format) Links {
 	if !mayLink(text) {
 		return Links{}
 	}
-	s := newSurvey(text, format)
+	s := newSurvey(format.normalize(text), format)
 	var links Links
 	if format != DOM {
 		s.scanMarkdown(&links)
@@ -65,7 +75,7 @@ func Scan(text string, format Format) Links {
 // mayLink is false for most prose. Every id and tag needs an equals sign, which may be an entity.
 func mayLink(text string) bool {
 	return strings.IndexByte(text, '=') >= 0 || strings.Count(text, "(") > 1 && strings.Contains(text, "-") ||
-		strings.IndexByte(text, '{') >= 0 || strings.IndexByte(text, '&') >= 0 && strings.ContainsAny(text, "#;")
+		strings.IndexByte(text, '{') >= 0 || strings.IndexByte(text, '&') >= 0
 }
 
 var byID = sync.OnceValue(func() *regexp.Regexp {
@@ -109,7 +119,7 @@ func (s *survey) takeEmbeds() []Embed {
 	var embeds []Embed
 	ahead, inText := finder{text: string(s.suspect)}, finder{text: s.text}
 	for start := ahead.next("{{", 0); start >= 0; {
-		end := min(inText.nextOrEnd("\n", start), inText.nextOrEnd("\r", start))
+		end := inText.nextOrEnd("\n", start)
 		if line := strings.TrimSpace(s.text[start:end]); isEmbed(line) {
 			embed := newEmbed(line[2 : len(line)-2])
 			if embeds = append(embeds, embed); embed.TargetID != "" {
@@ -130,9 +140,9 @@ func (s *survey) scanTags(links *Links, format Format) {
 			continue
 		}
 		dataType := t.attrs.raw("data-type")
-		if ref, ok := cutSpanRef(&ahead, t.from); ok {
+		if ref, ok := cutSpanRef(&ahead, t.from); ok && ref.ID != "" {
 			links.Refs = append(links.Refs, ref.Ref)
-		} else if t.attrs.raw("data-id") != "" && s.doubtful {
+		} else if id := t.attrs.raw("data-id"); id != "" && (s.doubtful || IsID(id)) {
 			continue // it may lend its id to a malformed tag around it
 		}
 		if dataType == "NodeBlockQueryEmbed" {
@@ -152,7 +162,7 @@ func (s *survey) scanTags(links *Links, format Format) {
 	}
 }
 
-// unreadableQuery is reported for an embed that is too oddly written to tell its query.
+// unreadableQuery is reported for an embed that is too oddly written to tell its query, and for text that could become one.
 const unreadableQuery = "(malformed embed)"
 
 // scanLeftovers searches what was not plainly written, through any escaping.
@@ -171,7 +181,7 @@ func (s *survey) scanLeftovers(links *Links, format Format) {
 			}
 		}
 	}
-	if strings.Contains(d.text, "nodeblockqueryembed") {
+	if s.assembles || strings.Contains(d.text, "nodeblockqueryembed") {
 		links.Embeds = append(links.Embeds, Embed{Query: unreadableQuery})
 	}
 	hasRefs, databases := strings.Contains(d.text, "block-ref"), len(links.Databases)
@@ -202,7 +212,7 @@ func (s *survey) leftovers() string {
 }
 
 func (a assignment) assignsID(format Format) bool {
-	return strings.HasSuffix(a.name, "data-node-id") || format != DOM && a.name == "id" && IsID(a.value)
+	return strings.HasSuffix(a.name, "data-node-id") || format != DOM && a.listed && a.name == "id" && IsID(a.value)
 }
 
 // placed is an attribute list or a start tag in the suspect text.
@@ -264,9 +274,8 @@ func smuggles(value string) bool {
 	if !strings.ContainsAny(value, "=&") {
 		return false
 	}
-	plain := decode(value)
-	for _, a := range plain.assignments() {
-		if strings.Contains(a.name, "data-") || reachesOutside(a.name) || a.name == "id" && IsID(a.value) && strings.Contains(plain.text, "{:") {
+	for _, a := range decode(value).assignments() {
+		if strings.Contains(a.name, "data-") || reachesOutside(a.name) || a.name == "id" && IsID(a.value) && a.listed {
 			return true
 		}
 	}

@@ -10,94 +10,130 @@ import (
 
 // survey is a text with its harmless parts blanked out.
 type survey struct {
-	text     string
-	suspect  []byte       // text, with spaces for what is certainly inert
-	live     map[int]bool // offsets at which a ref is certainly a ref
-	doubtful bool         // some of the text could not be followed
+	text      string
+	suspect   []byte       // text, with spaces for what is certainly inert
+	prose     []byte       // text, without what is certainly code or a tag
+	live      map[int]bool // offsets at which a ref is certainly a ref, up to liveUntil
+	liveUntil int
+	assembles bool // formatted text could be stored as a tag that links
+	doubtful  bool // some of the text could not be followed
 }
 
 func newSurvey(text string, format Format) *survey {
-	s := &survey{text: text, suspect: []byte(text), live: map[int]bool{}}
+	s := &survey{text: text, suspect: []byte(text), prose: []byte(text), live: map[int]bool{}, liveUntil: len(text)}
 	if format == DOM {
 		s.dom()
 	} else {
 		s.markdown()
 	}
+	s.findStrays(format)
 	return s
 }
 
-func (s *survey) blank(from, to int) {
-	for i := from; i < to; i++ {
-		if s.suspect[i] != '\n' {
-			s.suspect[i] = ' '
-		}
-	}
+func (s *survey) blank(from, to int) { fill(s.suspect, from, to, ' ') }
+
+// verbatim blanks text that the kernel keeps escaped, such as code.
+func (s *survey) verbatim(from, to int) {
+	s.blank(from, to)
+	fill(s.prose, from, to, ' ')
 }
 
 // caret is the editor's cursor, which the kernel's parser skips in some places and not in others.
 const caret = "‸"
 
+// leafLines is a leaf block's range of lines.
+type leafLines struct {
+	blockType string
+	from, to  int
+}
+
 func (s *survey) markdown() {
-	type leaf struct {
-		blockType string
-		from, to  int
-	}
-	var leaves []leaf
+	var leaves []leafLines
 	p := newParser(s.text)
-	for i, line := range p.lines {
-		if trimmed, ok := strings.CutSuffix(line, "\r"); ok {
-			p.lines[i], line = trimmed, trimmed
-			p.ends[i]--
-		}
-		if isOddLine(line) {
-			p.doubt(i)
-		}
-	}
+	p.notes = make([]lineNote, len(p.lines))
 	whole := slices.Clone(p.lines)
 	p.onLeaf = func(blockType string, from, to int) {
 		if last := len(leaves) - 1; blockType == TypeTable && last >= 0 && leaves[last].blockType == TypeParagraph && leaves[last].to == from {
 			leaves[last].to = to // the kernel may see no table, or start it elsewhere
 			return
 		}
-		leaves = append(leaves, leaf{blockType, from, to})
+		leaves = append(leaves, leafLines{blockType, from, to})
 	}
 	p.document()
+	doubtOddLines(p, whole, leaves)
+	s.doubtful = spreadDoubt(p.notes, whole)
 
-	start := func(line int) int { return p.ends[line] - min(len(p.lines[line]), len(whole[line])) }
-	checked := 0
 	for _, l := range leaves {
-		// Between leaves there are only markers and attribute lines.
-		for ; checked < l.to; checked++ {
-			inLeaf := checked >= l.from
-			if prefix := s.text[p.ends[checked]-len(whole[checked]) : start(checked)]; strings.Contains(prefix, "\t") ||
-				!strings.HasSuffix(whole[checked], p.lines[checked]) || !hasPlainAttrs(prefix) || !inLeaf && !hasPlainAttrs(p.lines[checked]) ||
-				inLeaf && isOddInLeaf(l.blockType, p.lines[l.from:l.to], checked-l.from) {
-				p.doubt(checked)
-			}
-		}
 		// A paragraph that ends where doubt begins may go on, to the kernel.
-		if l.to > p.doubtful || l.to == p.doubtful && l.to < len(p.lines) && l.blockType != TypeCode {
-			break
+		if p.notes[l.to-1].doubtful || l.to < len(whole) && p.notes[l.to].doubtful && l.blockType != TypeCode {
+			continue
 		}
+		start, end := p.ends[l.from]-min(len(p.lines[l.from]), len(whole[l.from])), p.ends[l.to-1]
 		switch l.blockType {
-		case TypeCode, TypeMath:
-			s.blank(p.ends[l.from], p.ends[l.to-1])
-		case TypeEmbed:
-			s.blank(start(l.from)+len("{{"), p.ends[l.from])
+		case TypeCode:
+			s.verbatim(p.ends[l.from], end)
+		case TypeMath:
+			s.verbatim(start, end)
 		case TypeHTML:
-			if l.to+1 < len(p.lines) && !isBlank(p.lines[l.to]) && !isBlank(p.lines[l.to+1]) {
-				p.doubt(l.to) // an attribute line does not end it
-			}
+			fill(s.prose, start, end, ' ') // it goes into an attribute, escaped
+		case TypeEmbed:
+			s.verbatim(start+len("{{"), end)
 		case TypeParagraph, TypeHeading, TypeTable:
-			s.inlines(start(l.from), p.ends[l.to-1], l.blockType != TypeHeading && slices.ContainsFunc(p.lines[l.from+1:l.to], mayBeTableRule))
+			s.inlines(start, end, l.blockType != TypeHeading && slices.ContainsFunc(p.lines[l.from+1:l.to], mayBeTableRule))
 		}
 	}
-	s.doubtful = p.doubtful < len(p.lines)
+}
+
+// doubtOddLines notes the lines that the parser took in its stride and the kernel may not. whole has them with their prefixes.
+func doubtOddLines(p *parser, whole []string, leaves []leafLines) {
+	for i, line := range p.lines {
+		if len(leaves) > 0 && leaves[0].to == i {
+			hasID := strings.HasPrefix(line, "{: ") && strings.Contains(line, ` id="`)
+			if leaves[0].blockType == TypeHTML && i+1 < len(whole) && !isBlank(line) && !hasID && !isBlank(p.lines[i+1]) {
+				p.doubt(i) // no other attribute line ends it
+			}
+			leaves = leaves[1:]
+		}
+		prefix, intact := strings.CutSuffix(whole[i], line)
+		odd := !intact || isOddLine(whole[i]) || strings.Contains(prefix, "\t") || !hasPlainAttrs(prefix)
+		if len(leaves) > 0 && leaves[0].from <= i {
+			odd = odd || isOddInLeaf(leaves[0].blockType, line, i == leaves[0].from)
+		} else {
+			odd = odd || !hasPlainAttrs(line) // between leaves there are only markers and attribute lines
+		}
+		if odd {
+			p.doubt(i)
+		}
+	}
+}
+
+// spreadDoubt carries doubt on to the next unindented block after a blank line, where the kernel too has closed
+// every list, quote and paragraph. If it may have opened a block that outlasts a blank line, doubt goes on to the end.
+func spreadDoubt(notes []lineNote, lines []string) (found bool) {
+	var doubtful, mayBeOpen bool
+	for i, line := range lines {
+		columns, s := indentation(line)
+		if notes[i].topLevel && columns == 0 && i > 0 && isBlank(lines[i-1]) && !(doubtful && mayBeOpen) {
+			doubtful, mayBeOpen = false, false
+		}
+		mayBeOpen = mayBeOpen || isOddLine(line) || columns <= maxIndent && mayOutlastBlankLine(s)
+		doubtful = doubtful || notes[i].doubtful
+		notes[i].doubtful, found = doubtful, found || doubtful
+	}
+	return found
+}
+
+func mayOutlastBlankLine(s string) bool {
+	return hasAnyPrefix(s, "```", "~~~", "$$", "{{{", ";;;", "<") && !strings.HasPrefix(s, spanStart)
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 // isOddLine reports whether a line holds characters that the kernel treats as white space or drops.
 func isOddLine(line string) bool {
-	return strings.ContainsAny(line, "\x00\v\f\r") || strings.Contains(line, caret) || strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "\ufeff")
+	return strings.ContainsAny(line, "\x00\v\f") || strings.Contains(line, caret) || hasAnyPrefix(line, "<<<<<<<", byteOrderMark)
 }
 
 // hasPlainAttrs reports whether the attribute lists in s are spelled as the kernel prints them.
@@ -113,24 +149,19 @@ func hasPlainAttrs(s string) bool {
 	return true
 }
 
-// isOddInLeaf reports whether the kernel might end a leaf at, or start another block with, its nth line.
-func isOddInLeaf(blockType string, lines []string, n int) bool {
-	_, s := indentation(lines[n])
+// isOddInLeaf reports whether the kernel might end a leaf at, or start another block with, one of its lines.
+func isOddInLeaf(blockType, line string, first bool) bool {
+	_, s := indentation(line)
 	switch blockType {
-	case TypeCode:
-		return false
 	case TypeMath:
-		if n == 0 || n == len(lines)-1 {
-			return s != "$$" || len(lines) == 1 || len(lines[n])-len(s) > maxIndent
-		}
-		return strings.Contains(s, "$$") || strings.Contains(s, "{:") || strings.Contains(s, "<span")
+		return strings.Contains(s, "$$$") || strings.Contains(s, "{:") || strings.Contains(s, "<span")
 	case TypeParagraph, TypeTable:
-		return strings.HasPrefix(s, "{:") || strings.HasPrefix(s, "}}}") || strings.HasPrefix(s, "{{") || strings.HasPrefix(s, "[!") ||
-			strings.HasPrefix(s, "<div") || strings.HasPrefix(s, "<iframe") || strings.HasPrefix(s, "<video") || strings.HasPrefix(s, "<audio") ||
-			n == 0 && len(s) > 2 && s[0] == '[' && s[2] == ']' && !strings.HasPrefix(s[3:], "(") ||
-			s != "" && (startType(s) != TypeParagraph && (n > 0 || s != lines[n]) || strings.TrimSpace(s[:min(len(s), 4)]) == "")
+		return hasAnyPrefix(s, "{:", "}}}", "{{", "[!", ";;;", "<div", "<iframe", "<video", "<audio") ||
+			first && len(s) > 2 && s[0] == '[' && s[2] == ']' && !strings.HasPrefix(s[3:], "(") ||
+			s != "" && (startType(s) != TypeParagraph && (!first || s != line) || strings.TrimSpace(s[:min(len(s), 4)]) == "")
 	case TypeHTML:
-		return strings.Contains(s, "{:") || n == 0 && !strings.HasPrefix(s, "<div>") && !strings.HasPrefix(s, "<div ")
+		// Any further tag on the first line can change where the kernel ends the block.
+		return strings.Contains(s, "{:") || first && (!hasAnyPrefix(s, "<div>", "<div ") || strings.Count(strings.TrimSuffix(s, "</div>"), "<") > 1)
 	}
 	return false
 }

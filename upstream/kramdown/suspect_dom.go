@@ -26,9 +26,12 @@ const (
 )
 
 type element struct {
-	name string
-	role role
+	name    string
+	role    role
+	formats bool // its text may be stored unescaped
 }
+
+func mayFormat(t tag) bool { return t.name == "span" && t.attrs.raw("data-type") != "code" }
 
 // dom blanks the text between tags for as long as the tags are plain.
 func (s *survey) dom() {
@@ -40,17 +43,23 @@ func (s *survey) dom() {
 			s.blank(i, len(s.text))
 			return
 		}
-		s.blank(i, i+n)
-		i += n
-		rest, parent := s.text[i:], &open[len(open)-1]
+		rest, parent := s.text[i+n:], &open[len(open)-1]
+		if s.blank(i, i+n); wellNested && !parent.formats {
+			s.verbatim(i, i+n)
+		}
+		if i += n; hasAnyPrefix(rest, "< ", "<=") {
+			i++
+			continue
+		}
 		if t, ok := cutTag(rest); ok && (!slices.Contains(rawTextElements, strings.ToLower(t.name)) || strings.HasPrefix(rest[t.length:], "</"+t.name+">")) {
 			if wellNested && parent.role == holdsInlines {
 				s.live[i] = true
 			}
 			if !slices.Contains(voidElements, t.name) {
 				wellNested = wellNested && slices.Contains(blockElements, t.name) && t.attrs.isTame()
-				open = append(open, element{t.name, parent.admit(t)})
+				open = append(open, element{t.name, parent.admit(t), parent.formats || mayFormat(t)})
 			}
+			fill(s.prose, i, i+t.length, vanishes)
 			i += t.length
 			continue
 		}
@@ -62,7 +71,9 @@ func (s *survey) dom() {
 		if wellNested = wellNested && len(open) > 1 && parent.name == rest[2:len(rest)-len(after)]; wellNested {
 			open = open[:len(open)-1]
 		}
-		i += len(rest) - len(after) + 1
+		end := i + len(rest) - len(after) + 1
+		fill(s.prose, i, end, vanishes)
+		i = end
 	}
 }
 

@@ -1,6 +1,12 @@
 package kramdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
+
+// markElements are the tags that the kernel turns into marks.
+var markElements = []string{"b", "del", "em", "i", "kbd", "mark", "s", "strike", "strong", "sub", "sup", "u"}
 
 // inlineSurvey walks one paragraph, heading or table.
 type inlineSurvey struct {
@@ -30,8 +36,7 @@ func (s *survey) inlines(from, to int, inTable bool) {
 			if n = max(length, end-i); i < w.shadow || w.spansCells(i, i+n) {
 				return
 			}
-			if strings.Contains(text[i:i+n], "<span") {
-				s.blank(from+i, from+i+n)
+			if s.verbatim(from+i, from+i+n); strings.Contains(text[i:i+n], "<span") {
 				return // the kernel goes on to cut a closing tag out of the text around it
 			}
 		case '\\':
@@ -133,8 +138,11 @@ func (w *inlineSurvey) isPlain(from, to int) bool {
 func (w *inlineSurvey) math(i int) int {
 	text := w.ahead.text
 	end := w.ahead.next("$", i+1)
-	if i >= w.shadow && end > i+1 && !isSpace(text[i+1]) && !isSpace(text[end-1]) && w.isPlain(i+1, end) && w.ahead.nextOrEnd("&", i) > end {
-		return end + 1 - i
+	if i >= w.shadow && end > i+1 && w.isPlain(i+1, end) && w.ahead.nextOrEnd("&", i) > end {
+		// Whether two prices make a formula matters only if the second could open another.
+		if !isSpace(text[i+1]) && !isSpace(text[end-1]) || w.ahead.next("$", end+1) < 0 {
+			return end + 1 - i
+		}
 	}
 	w.cast(i, "$")
 	return 1
@@ -145,20 +153,36 @@ func (w *inlineSurvey) tag(i int) int {
 	if strings.HasPrefix(text[i:], "<<") {
 		w.cast(i, `"`) // a PDF annotation needs no closing brackets
 	}
+	if hasAnyPrefix(text[i:], "< ", "<= ") {
+		return 1
+	}
 	if i < w.shadow {
 		w.cast(i, ">")
 		return 1
 	}
 	if m, ok := cutMark(text[i:]); ok && !w.spansCells(i, i+m.length) && isPlainMark(m) {
 		w.markLive(i)
+		if m.is("code") {
+			w.vanish(i, i+m.length)
+		} else {
+			w.vanish(i, i+m.length-len(spanEnd)-len(m.text))
+			w.vanish(i+m.length-len(spanEnd), i+m.length)
+		}
 		return m.length
 	}
 	if t, ok := cutTag(text[i:]); ok && t.attrs == "" {
 		end := w.ahead.nextOrEnd("<", i+1)
 		if t.name == "br" {
+			w.vanish(i, i+t.length)
 			return t.length
 		}
-		if closer := "</" + t.name + ">"; strings.HasPrefix(text[end:], closer) && w.isPlain(i+t.length, end) && w.ahead.nextOrEnd("&", i) > end {
+		// The text of a key is taken whole, and never parsed again.
+		plain := t.name == "kbd" && !w.spansCells(i, end) || w.isPlain(i+t.length, end) && w.ahead.nextOrEnd("&", i) > end
+		if closer := "</" + t.name + ">"; plain && strings.HasPrefix(text[end:], closer) {
+			if slices.Contains(markElements, t.name) {
+				w.vanish(i, i+t.length)
+				w.vanish(end, end+len(closer))
+			}
 			return end + len(closer) - i
 		}
 	}
@@ -166,9 +190,11 @@ func (w *inlineSurvey) tag(i int) int {
 	return 1
 }
 
+func (w *inlineSurvey) vanish(from, to int) { fill(w.prose, w.base+from, w.base+to, vanishes) }
+
 // isPlainMark reports whether the kernel certainly reads a span as one mark, and not as an autolink or as text.
 func isPlainMark(m mark) bool {
-	return m.attrs == m.attrs.filter(func(_, value string) bool { return !strings.Contains(value, ">") })
+	return !strings.Contains(m.text, "<") && m.attrs == m.attrs.filter(func(_, value string) bool { return !strings.ContainsAny(value, "<>") })
 }
 
 func (w *inlineSurvey) markLive(i int) {

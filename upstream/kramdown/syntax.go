@@ -8,7 +8,8 @@ import (
 // This file recognises the lines that start blocks. Each function takes a line without its indentation.
 
 const (
-	zeroWidth = "\u200b"
+	zeroWidth     = "\u200b"
+	byteOrderMark = "\ufeff"
 	// maxIndent is the deepest indentation at which a line can start a block. SiYuan has no indented code.
 	maxIndent = 3
 )
