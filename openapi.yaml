@@ -21,13 +21,72 @@ components:
       type: http
       scheme: bearer
       description: The owner's token, from `gatewayd token --admin`.
+    signInCode:
+      type: http
+      scheme: bearer
+      description: From /admin/v1/sign-in-codes. It works once, within five minutes.
+    session:
+      type: http
+      scheme: bearer
+      description: From /admin/v1/session. It lasts twelve hours, or until the gateway stops or the admin token changes.
   parameters:
     IdempotencyKey:
       name: Idempotency-Key
       in: header
       description: The same as the argument idempotency_key.
       schema: {type: string, maxLength: 200}
+    OperationID: {name: id, in: path, required: true, description: A write's operation_id., schema: {type: string}}
+    ByAgent: {name: agent, in: query, schema: {type: string}}
+    ByNotebook: {name: notebook, in: query, description: A notebook's id., schema: {type: string}}
+    ByOperation: {name: operation, in: query, description: "A tool, an endpoint or a kind of change.", schema: {type: string}}
+    ByOperationID: {name: operation_id, in: query, schema: {type: string}}
+    ByOutcome: {name: outcome, in: query, schema: {$ref: "#/components/schemas/Outcome"}}
+    Until: {name: until, in: query, description: Exclusive., schema: {type: string, format: date-time}}
   responses:
+    Pass:
+      description: A secret that stands in for the admin token.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [token, expires]
+            properties:
+              token: {type: string}
+              expires: {type: string, format: date-time}
+    Notebooks:
+      description: The config's notebooks in the owner's order, then those that only SiYuan lists.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [notebooks, version]
+            properties:
+              notebooks:
+                type: array
+                items:
+                  type: object
+                  required: [id, name, permissions, closed, gone]
+                  properties:
+                    id: {type: string}
+                    name: {type: string}
+                    permissions: {$ref: "#/components/schemas/Permissions"}
+                    closed: {type: boolean}
+                    gone: {type: boolean, description: The config lists it and SiYuan does not.}
+              version: {type: string, description: The config's content; send it as If-Match.}
+              config_problem: {type: string, description: Why the file as it stands is not in force.}
+              kernel_problem: {type: string, description: Why SiYuan's list is missing.}
+    Agents:
+      description: The named agents, oldest first, expired ones included.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [agents]
+            properties:
+              agents:
+                type: array
+                items: {$ref: "#/components/schemas/Agent"}
+              problem: {type: string, description: Why the token files as they stand are not in force.}
     Problem:
       description: |
         400 bad arguments; 401 no or wrong token; 403 denied, id not resolvable, not offered, bad Host or Origin;
@@ -73,6 +132,65 @@ components:
         code: {type: integer}
         msg: {type: string}
         data: {nullable: true}
+    Permissions:
+      type: array
+      description: Any mix of R, W and D, or NONE alone. An empty list is NONE.
+      items: {type: string, enum: [R, W, D, NONE]}
+    Grants:
+      type: object
+      description: By notebook id. They only narrow the notebook's permissions, and a notebook with no grant is NONE.
+      additionalProperties: {$ref: "#/components/schemas/Permissions"}
+    Agent:
+      type: object
+      required: [id, name, grants]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        grants: {$ref: "#/components/schemas/Grants"}
+        created: {type: string, format: date-time}
+        expires: {type: string, format: date-time}
+        rate_per_minute: {type: integer}
+    Outcome: {type: string, enum: [ok, denied, error, pending, dry_run, replayed]}
+    AuditRecord:
+      type: object
+      required: [version, time, request_id, agent, surface, operation, decision, outcome, targets, notebooks, duration_ms]
+      properties:
+        version: {type: integer}
+        time: {type: string, format: date-time}
+        request_id: {type: string}
+        agent: {type: string}
+        surface: {type: string}
+        operation: {type: string}
+        decision: {type: string, enum: [allowed, denied]}
+        outcome: {$ref: "#/components/schemas/Outcome"}
+        after_pending: {type: boolean, description: It ends the pending record with the same request_id and operation.}
+        targets: {type: array, items: {type: string}}
+        targets_omitted: {type: integer}
+        notebooks: {$ref: "#/components/schemas/Problem/properties/notebooks"}
+        required: {$ref: "#/components/schemas/Permissions"}
+        missing: {$ref: "#/components/schemas/Permissions"}
+        status: {type: integer}
+        code: {type: string}
+        operation_id: {type: string}
+        duration_ms: {type: number}
+        change:
+          type: object
+          description: A change of permissions or tokens.
+          required: [change_id, at, kind, source]
+          properties:
+            change_id: {type: string}
+            at: {type: string, format: date-time}
+            kind: {type: string, enum: [permissions_changed, token_added, token_changed, token_revoked]}
+            source: {type: string, enum: [console, command, file, environment, sync]}
+            token: {$ref: "#/components/schemas/Agent"}
+            notebook:
+              type: object
+              required: [id, name, before, after]
+              properties:
+                id: {type: string}
+                name: {type: string}
+                before: {$ref: "#/components/schemas/Permissions"}
+                after: {$ref: "#/components/schemas/Permissions"}
     # BEGIN generated schemas
     Problem:
       type: object
@@ -149,6 +267,133 @@ components:
             required: [evidence]
         next_cursor: {type: string}
       required: [schemaVersion, notice, catalog, entries]
+    Need:
+      type: object
+      properties:
+        task: {type: string}
+        locale:
+          type: string
+          enum: [en, zh]
+        limit: {type: integer, minimum: 1, maximum: 100}
+        current:
+          type: object
+          properties:
+            plugins:
+              type: array
+              maxItems: 1000
+              items:
+                type: object
+                properties:
+                  entryId: {type: string, maxLength: 512}
+                  moduleName: {type: string, maxLength: 512}
+                  enabled: {type: boolean}
+                additionalProperties: false
+            tools:
+              type: array
+              maxItems: 1000
+              items:
+                type: object
+                properties:
+                  name: {type: string, maxLength: 512}
+                  description: {type: string, maxLength: 16384}
+                required: [name]
+                additionalProperties: false
+            skills:
+              type: array
+              maxItems: 1000
+              items:
+                type: object
+                properties:
+                  name: {type: string, maxLength: 512}
+                  description: {type: string, maxLength: 16384}
+                required: [name]
+                additionalProperties: false
+            skillsComplete: {type: boolean}
+          additionalProperties: false
+      required: [task]
+      additionalProperties: false
+    OwnerResolution:
+      type: object
+      properties:
+        schemaVersion: {type: integer}
+        decision: {type: string}
+        notice: {type: string}
+        locale: {type: string}
+        current:
+          type: object
+          properties:
+            possibleMatchCount: {type: integer}
+            availableMatchCount: {type: integer}
+            kinds:
+              type: array
+              items: {type: string}
+            skillsComplete: {type: boolean}
+            matches:
+              type: array
+              items:
+                type: object
+                properties:
+                  kind: {type: string}
+                  index: {type: integer}
+                  name: {type: string}
+                  available: {type: boolean}
+                  description: {type: string}
+                  matchedTerms:
+                    type: array
+                    items: {type: string}
+                required: [kind, available, description, matchedTerms]
+          required: [possibleMatchCount, availableMatchCount, kinds, skillsComplete, matches]
+        candidates:
+          type: array
+          items:
+            type: object
+            properties:
+              rank: {type: integer}
+              installSpec:
+                type: object
+                properties:
+                  kind: {type: string}
+                  packageName: {type: string}
+                required: [kind, packageName]
+              evidence:
+                type: object
+                properties:
+                  repositoryUrl: {type: string}
+                  catalogPageUrl: {type: string}
+                  matchedFields:
+                    type: array
+                    items: {type: string}
+                  stars: {type: integer}
+                  downloads: {type: integer}
+                required: [repositoryUrl, catalogPageUrl]
+              configured: {type: string}
+              name: {type: string}
+              owner: {type: string}
+              description: {type: string}
+              categories:
+                type: array
+                items: {type: string}
+              matchedTerms:
+                type: array
+                items: {type: string}
+            required: [rank, evidence, name, owner, description, categories, matchedTerms]
+        catalog:
+          type: object
+          properties:
+            state: {type: string}
+            source: {type: string}
+            complete: {type: boolean}
+            stale: {type: boolean}
+            entryCount: {type: integer}
+            invalidEntryCount: {type: integer}
+            ageSeconds: {type: integer}
+            updated: {type: string}
+          required: [state, source, complete, stale, entryCount, invalidEntryCount, ageSeconds]
+        warnings:
+          type: array
+          items: {type: string}
+        truncated: {type: boolean}
+      required: [schemaVersion, decision, notice, locale, current, candidates, catalog, warnings, truncated]
     Discovery:
       type: object
       properties:
@@ -305,6 +550,283 @@ paths:
           content:
             application/json:
               schema: {type: object}
+        default: {$ref: "#/components/responses/Problem"}
+  /:
+    get:
+      operationId: console
+      summary: The owner's console.
+      security: []
+      responses:
+        "200":
+          description: The page. It holds no data until it is signed in.
+          content:
+            text/html: {}
+        default: {$ref: "#/components/responses/Problem"}
+  /console/{file}:
+    get:
+      operationId: consoleFile
+      summary: A script, style sheet or icon of the console.
+      security: []
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}, example: main.js}
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/javascript: {}
+            text/css: {}
+            image/svg+xml: {}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/sign-in-codes:
+    post:
+      operationId: issueSignInCode
+      summary: Make the code for a sign-in link, /#code=CODE.
+      security: [admin: []]
+      responses:
+        "200": {$ref: "#/components/responses/Pass"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/session:
+    post:
+      operationId: openSession
+      summary: Sign in.
+      security: [admin: [], signInCode: []]
+      responses:
+        "200": {$ref: "#/components/responses/Pass"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: closeSession
+      summary: Sign out.
+      security: [session: []]
+      responses:
+        "204": {description: The session has ended.}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/notebooks:
+    get:
+      operationId: listPermissions
+      summary: List the notebooks and their permissions.
+      security: [admin: [], session: []]
+      responses:
+        "200": {$ref: "#/components/responses/Notebooks"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/notebooks/{id}/permissions:
+    put:
+      operationId: setPermissions
+      summary: Save a notebook's permissions, with effect at once.
+      security: [admin: [], session: []]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - name: If-Match
+          in: header
+          description: The list's version. If the config has changed since, nothing is saved and the reply is 409 version_changed.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [permissions]
+              properties:
+                permissions: {$ref: "#/components/schemas/Permissions"}
+      responses:
+        "200": {$ref: "#/components/responses/Notebooks"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/agents:
+    get:
+      operationId: listAgents
+      summary: List the named agents.
+      security: [admin: [], session: []]
+      responses:
+        "200": {$ref: "#/components/responses/Agents"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addAgent
+      summary: Make a token for one agent.
+      security: [admin: [], session: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$"}
+                grants: {$ref: "#/components/schemas/Grants"}
+                expires: {type: string, format: date-time}
+                rate_per_minute: {type: integer, minimum: 0, description: 0 is no limit.}
+      responses:
+        "200":
+          description: The token, which cannot be shown again.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, token]
+                properties:
+                  name: {type: string}
+                  token: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/agents/{name}:
+    delete:
+      operationId: revokeAgent
+      summary: End a named agent's token.
+      security: [admin: [], session: []]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Agents"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/audit:
+    get:
+      operationId: listAuditRecords
+      summary: Read the audit log, last record first.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/ByAgent"
+        - $ref: "#/components/parameters/ByNotebook"
+        - $ref: "#/components/parameters/ByOperation"
+        - $ref: "#/components/parameters/ByOperationID"
+        - $ref: "#/components/parameters/ByOutcome"
+        - $ref: "#/components/parameters/Until"
+        - {name: since, in: query, schema: {type: string, format: date-time}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
+        - {name: cursor, in: query, description: A next_cursor. Gives older records., schema: {type: string}}
+        - {name: after, in: query, description: "A newer_cursor. Gives the records written since, oldest first.", schema: {type: string}}
+      responses:
+        "200":
+          description: A page of records.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [records, newer_cursor]
+                properties:
+                  records:
+                    type: array
+                    items: {$ref: "#/components/schemas/AuditRecord"}
+                  next_cursor: {type: string}
+                  newer_cursor: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/audit/counts:
+    get:
+      operationId: countCalls
+      summary: Count allowed and denied calls over time.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/ByAgent"
+        - $ref: "#/components/parameters/ByNotebook"
+        - $ref: "#/components/parameters/ByOperation"
+        - $ref: "#/components/parameters/ByOperationID"
+        - $ref: "#/components/parameters/ByOutcome"
+        - $ref: "#/components/parameters/Until"
+        - {name: since, in: query, required: true, schema: {type: string, format: date-time}}
+        - {name: bucket_seconds, in: query, required: true, schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: At most 10,000 buckets, oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [buckets]
+                properties:
+                  buckets:
+                    type: array
+                    items:
+                      type: object
+                      required: [start, allowed, denied]
+                      properties:
+                        start: {type: string, format: date-time}
+                        allowed: {type: integer}
+                        denied: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/operations/{id}:
+    get:
+      operationId: showOperation
+      summary: Show a write that the undo store holds.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/OperationID"
+      responses:
+        "200":
+          description: The write, with its diff.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, tool, agent, time, diff, undoable, undone]
+                properties:
+                  id: {type: string}
+                  tool: {type: string}
+                  agent: {type: string}
+                  time: {type: string, format: date-time}
+                  document_id: {type: string}
+                  notebook_id: {type: string}
+                  diff: {type: string}
+                  undoable: {type: boolean}
+                  reason: {type: string, description: Why it cannot be undone.}
+                  undone: {type: boolean}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/operations/{id}/undo:
+    post:
+      operationId: undoAsOwner
+      summary: Undo any agent's write, whatever the permissions are now.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/OperationID"
+      responses:
+        "200":
+          description: The result of undo_operation.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/capabilities/resolve:
+    post:
+      operationId: resolveAsOwner
+      summary: Resolve a need, with the catalog's own text. Never hand the reply to a model.
+      security: [admin: [], session: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Need"}
+      responses:
+        "200":
+          description: The full resolution, at most 512 KiB.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/OwnerResolution"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/status:
+    get:
+      operationId: status
+      summary: Run the checks of `gatewayd doctor`.
+      security: [admin: [], session: []]
+      parameters:
+        - {name: locale, in: query, schema: {type: string, enum: [en, zh], default: en}}
+      responses:
+        "200":
+          description: The findings.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, findings]
+                properties:
+                  version: {type: string}
+                  findings:
+                    type: array
+                    items:
+                      type: object
+                      required: [check, level, summary]
+                      properties:
+                        check: {type: string}
+                        level: {type: string, enum: [ok, warning, failure, skipped]}
+                        summary: {type: string}
+                        detail: {type: string}
+                        fix: {type: string}
         default: {$ref: "#/components/responses/Problem"}
   # BEGIN generated tools
   /v1/tools/siyuan_discover:

@@ -1,5 +1,36 @@
 package server
 
-import "github.com/go-chi/chi/v5"
+import (
+	"context"
 
-func (s *Server) mountConsole(router chi.Router) {}
+	"github.com/go-chi/chi/v5"
+
+	"gatewayd/audit/policy"
+	"gatewayd/server/console"
+	"gatewayd/server/doctor"
+	"gatewayd/upstream"
+)
+
+func (s *Server) mountConsole(router chi.Router) {
+	console.Mount(router, console.Config{
+		Policy: s.policy, Tokens: s.tokens, Kernel: s.kernel, Guard: s.guard, Tools: s.tools, StateDir: s.config.StateDir,
+		Examine: s.examine, OwnerOnly: chi.Middlewares{s.authenticate(true), s.limitBody},
+	})
+}
+
+func (s *Server) examine(ctx context.Context, locale doctor.Locale) doctor.Report {
+	return doctor.Examine(ctx, doctor.Subject{
+		Version: s.config.Version, ConfigPath: s.policy.Path(), StateDir: s.config.StateDir, Address: s.address, Running: true,
+		Rules: s.policy.Current().Rules, Kernel: s.kernel,
+		ConfigErr: s.policy.Err(), TokensErr: s.tokens.Err(), AuditFailing: s.trail.Failing(),
+	}, locale)
+}
+
+// Target judges one version of the config for a command, and says which kernel it names.
+func (o Overrides) Target(snapshot *policy.Snapshot) (upstream.Target, error) {
+	settings, err := SettingsOf(snapshot)
+	if err != nil {
+		return upstream.Target{}, err
+	}
+	return KernelTarget(snapshot, settings, o)
+}

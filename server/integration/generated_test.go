@@ -83,6 +83,8 @@ func TestGeneratedAPIDescriptionIsCurrent(t *testing.T) {
 	schemas := tools.Properties{
 		{Name: "Problem", Schema: failure},
 		{Name: "CatalogPage", Schema: tools.OutputSchema(reflect.TypeFor[resolve.Page]())},
+		{Name: "Need", Schema: tools.InputSchema(reflect.TypeFor[resolve.Request]())},
+		{Name: "OwnerResolution", Schema: tools.OutputSchema(reflect.TypeFor[resolve.OwnerView]())},
 	}
 	var paths []string
 	for _, tool := range table {
