@@ -12,13 +12,21 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// version is set by the release command.
-var version = "dev"
-
 type commands struct {
 	options
 
-	Serve serveCommand `cmd:"" default:"withargs" help:"Run the gateway. This is the default command."`
+	Serve     serveCommand     `cmd:"" default:"withargs" help:"Run the gateway. This is the default command."`
+	Demo      demoCommand      `cmd:"" help:"Try the gateway on a throw-away sample workspace. Needs no SiYuan and touches none of your files."`
+	Console   consoleCommand   `cmd:"" help:"Print a one-time link that signs you in to the console."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend what is wrong."`
+	Notebooks notebooksCommand `cmd:"" help:"List the notebooks and their permissions."`
+	Grant     grantCommand     `cmd:"" help:"Set a notebook's permissions."`
+	Token     tokenCommand     `cmd:"" help:"Print the default token, or manage the tokens of named agents."`
+	Audit     auditCommand     `cmd:"" help:"Show what agents did and were denied."`
+	Undo      undoCommand      `cmd:"" help:"Undo one write."`
+	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Relay MCP between standard input and output and the running gateway."`
+	Health    healthCommand    `cmd:"" help:"Exit with 0 if the gateway answers, for container health checks."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 // invocation is what a command gets from its process.
@@ -36,10 +44,11 @@ func main() {
 
 	var line commands
 	parsed := kong.Parse(&line, kong.Name("gatewayd"), kong.ShortUsageOnError(), defaultPaths(),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.Description("A loopback gateway that gives AI agents per-notebook permissions on SiYuan, and records every decision."))
 	line.fillDefaults()
 	if err := parsed.Run(invocation{ctx, &line.options, os.Stdin, os.Stdout, os.Stderr}); err != nil {
-		fmt.Fprintln(os.Stderr, "gatewayd:", err)
+		fmt.Fprintln(os.Stderr, "gatewayd:", plain(err.Error()))
 		os.Exit(1)
 	}
 }

@@ -2,12 +2,10 @@ package main
 
 import (
 	"io"
-	"log/slog"
 	"net/url"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"gatewayd/audit/policy"
 	"gatewayd/server/mcp"
 )
 
@@ -21,15 +19,15 @@ func (*mcpCommand) Help() string {
 }
 
 func (c *mcpCommand) Run(in invocation) error {
+	gateway, err := in.address()
 	token := overrides().AgentToken
-	if token == "" {
-		tokens, err := policy.OpenTokens(policy.TokensConfig{StateDir: in.StateDir, Logger: slog.New(slog.NewTextHandler(in.stderr, nil))})
-		if err != nil {
-			return err
-		}
-		token = tokens.AgentToken()
+	if err == nil && token == "" {
+		token, err = in.builtinToken(false)
 	}
-	address := url.URL{Scheme: "http", Host: in.Listen, Path: "/mcp"}
+	if err != nil {
+		return err
+	}
+	address := url.URL{Scheme: "http", Host: gateway.String(), Path: "/mcp"}
 	if c.Tools == "discover" {
 		address.RawQuery = "tools=discover"
 	}

@@ -19,6 +19,8 @@ type options struct {
 	Config   string `env:"GATEWAYD_CONFIG" placeholder:"FILE" help:"The permissions and settings. Default: ${config}."`
 	StateDir string `env:"GATEWAYD_STATE_DIR" placeholder:"DIR" help:"The folder for tokens, the audit log and undo data. Default: ${state}."`
 	Listen   string `env:"GATEWAYD_LISTEN" placeholder:"HOST:PORT" help:"The gateway's address. Default: ${listen}."`
+
+	listenGiven bool
 }
 
 func defaultPaths() kong.Vars {
@@ -41,7 +43,7 @@ func defaultPaths() kong.Vars {
 func (o *options) fillDefaults() {
 	defaults := defaultPaths()
 	o.Config, o.StateDir = kong.ExpandPath(cmp.Or(o.Config, defaults["config"])), kong.ExpandPath(cmp.Or(o.StateDir, defaults["state"]))
-	o.Listen = cmp.Or(o.Listen, defaultListen)
+	o.Listen, o.listenGiven = cmp.Or(o.Listen, defaultListen), o.Listen != ""
 }
 
 // overrides reads the secrets from the environment: as flags they would show in the process list.

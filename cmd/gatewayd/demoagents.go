@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"time"
+
+	"gatewayd/audit"
+	"gatewayd/audit/policy"
+	"gatewayd/server"
+	"gatewayd/server/problem"
+	"gatewayd/upstream/sample"
+)
+
+// demoCall is a real call, with the answer that the demo's permissions should give it.
+type demoCall struct {
+	agent, tool string
+	// arguments names the sample's notebooks and documents in capitals.
+	arguments string
+	status    int
+}
+
+// demoRoutine leaves the notes as they are, so it can be repeated.
+var demoRoutine = []demoCall{
+	{"researcher", "list_notebooks", `{}`, http.StatusOK},
+	{"researcher", "unified_search", `{"content":"snapshot"}`, http.StatusOK},
+	{"researcher", "get_document_content", `{"document_id":"CHECKLIST"}`, http.StatusOK},
+	{"researcher", "get_backlinks", `{"block_id":"CHECKLIST"}`, http.StatusOK},
+	{"researcher", "get_document_content", `{"document_id":"BUDGET"}`, http.StatusForbidden},
+	{"researcher", "capability_resolve", `{"task":"transcribe a meeting"}`, http.StatusOK},
+	{"tidier", "list_all_tags", `{}`, http.StatusOK},
+	{"tidier", "get_document_tree", `{"id":"WORK","depth":2}`, http.StatusOK},
+	{"tidier", "get_recently_updated_documents", `{}`, http.StatusOK},
+	{"writer", "unified_search", `{"content":"快照"}`, http.StatusOK},
+	{"writer", "get_document_outline", `{"document_id":"ROADMAP"}`, http.StatusOK},
+	{"writer", "get_document_content", `{"document_id":"ROADMAP"}`, http.StatusOK},
+}
+
+
+// demoAgents call the gateway over HTTP, each with its own token.
+type demoAgents struct {
+	byName  map[string]daemon
+	notes   sample.Demo
+	created string
+}
+
+func hireAgents(gateway *server.Server, notes sample.Demo) (*demoAgents, error) {
+	agents := &demoAgents{byName: map[string]daemon{}, notes: notes}
+	for _, agent := range []policy.NewAgent{
+		{Name: "researcher", Grants: audit.Grants{notes.Work: audit.Read, notes.Reference: audit.Read}},
+		{Name: "writer", Grants: audit.Grants{notes.Work: audit.Read | audit.Write, notes.Reference: audit.Read}, RatePerMinute: 120},
+		{Name: "tidier", Grants: audit.Grants{notes.Work: audit.Full}, Expires: time.Now().AddDate(0, 0, 30)},
+	} {
+		token, err := gateway.Tokens().Add(agent)
+		if err != nil {
+			return nil, err
+		}
+		agents.byName[agent.Name] = daemon{gateway.URL(), token}
+	}
+	return agents, nil
+}
+
+func (a *demoAgents) workOnce(ctx context.Context) error {
+	for _, call := range demoRoutine {
+		if err := a.make(ctx, call); err != nil && problem.From(err).Status != call.status {
+			return fmt.Errorf("the demo's call of %s failed: %w", call.tool, err)
+		}
+	}
+	return nil
+}
+
+// keepWorking minds no refusal: by now the owner may have changed the permissions.
+func (a *demoAgents) keepWorking(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rand.N(4 * time.Second)):
+			for range 1 + rand.N(3) {
+				a.make(ctx, demoRoutine[rand.N(len(demoRoutine))])
+			}
+		}
+	}
+}
+
+func (a *demoAgents) make(ctx context.Context, call demoCall) error {
+	arguments := strings.NewReplacer(
+		"WORK", a.notes.Work, "ROADMAP", a.notes.WorkDoc, "CHECKLIST", a.notes.ReferenceDoc, "BUDGET", a.notes.PrivateDoc, "NEW", a.created,
+	).Replace(call.arguments)
+	var result struct {
+		DocumentID string `json:"document_id"`
+	}
+	err := a.byName[call.agent].call(ctx, http.MethodPost, "/v1/tools/"+call.tool, []byte(arguments), &result)
+	if call.tool == "create_document" {
+		a.created = result.DocumentID
+	}
+	return err
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"gatewayd/audit"
+	"gatewayd/audit/policy"
+	"gatewayd/server/console/roster"
+	"gatewayd/upstream"
+)
+
+// policyConfig has no OnChange: a command leaves its changes for the daemon to log.
+func (o *options) policyConfig() policy.Config {
+	return policy.Config{Path: o.Config, StateDir: o.StateDir, Validate: func(snapshot *policy.Snapshot) error {
+		_, err := overrides().Target(snapshot)
+		return err
+	}}
+}
+
+// inspect reads the config and writes nothing. The caller closes the client of the kernel that it names.
+func (o *options) inspect() (audit.Rules, *upstream.Client, error) {
+	snapshot, err := policy.Inspect(o.policyConfig())
+	if errors.Is(err, fs.ErrNotExist) {
+		snapshot, err = &policy.Snapshot{Gateway: []byte("{}")}, nil
+	}
+	if err != nil {
+		return audit.Rules{}, nil, err
+	}
+	target, err := overrides().Target(snapshot)
+	if err != nil {
+		return audit.Rules{}, nil, err
+	}
+	return snapshot.Rules, upstream.New(upstream.Config{Target: target}), nil
+}
+
+func (in invocation) roster() (roster.Roster, error) {
+	rules, kernel, err := in.inspect()
+	if err != nil {
+		return roster.Roster{}, err
+	}
+	defer kernel.Close()
+	notebooks := roster.Read(in, rules, kernel)
+	if notebooks.KernelProblem != "" {
+		in.note("going by the config alone: %s", notebooks.KernelProblem)
+	}
+	return notebooks, nil
+}
+
+func (o *options) openTokens() (*policy.Tokens, error) {
+	given := overrides()
+	return policy.OpenTokens(policy.TokensConfig{StateDir: o.StateDir, AgentToken: given.AgentToken, AdminToken: given.AdminToken})
+}
+
+// builtinToken gives the admin token or the default agent's, unless the running gateway is known to have another.
+func (o *options) builtinToken(admin bool) (string, error) {
+	tokens, err := o.openTokens()
+	if err != nil {
+		return "", err
+	}
+	name, variable, token := policy.DefaultName, "GATEWAYD_TOKEN", tokens.AgentToken()
+	if admin {
+		name, variable, token = policy.AdminName, "GATEWAYD_ADMIN_TOKEN", tokens.AdminToken()
+	}
+	if tokens.Overridden(name) && o.stateInUse() {
+		return "", fmt.Errorf("the running gateway has another %s token; %s must be the same here as in its environment", name, variable)
+	}
+	return token, nil
+}
+
+func (o *options) stateInUse() bool {
+	release, err := policy.LockStateDir(o.StateDir)
+	if err == nil {
+		release()
+	}
+	return errors.Is(err, policy.ErrDaemonRunning)
+}
+
+// note is for people. It stays out of what a script reads.
+func (in invocation) note(format string, values ...any) {
+	fmt.Fprintln(in.stderr, "note:", plain(fmt.Sprintf(format, values...)))
+}
