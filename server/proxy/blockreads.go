@@ -1,0 +1,239 @@
+package proxy
+
+import (
+	"html"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"gatewayd/server/guard"
+	"gatewayd/upstream/kramdown"
+)
+
+type kramdownMode struct {
+	Mode string `json:"mode,omitzero" validate:"omitempty,oneof=md textmark"`
+}
+
+type kramdownOfBlock struct {
+	readsBlock
+	kramdownMode
+}
+
+type kramdownOfBlocks struct {
+	readsBlocks
+	kramdownMode
+}
+
+// showKramdown takes texts of the textmark mode, the only one in which every anchor can be found, and gives them in mode.
+func (x *exchange) showKramdown(byID map[string]string, mode string) (shown map[string]string, err error) {
+	hidden, err := x.hideIn(byID, kramdown.Textmark)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(hidden, &shown, likeKernel); err != nil || mode == kramdown.Mode {
+		return shown, err
+	}
+	for id, text := range shown {
+		shown[id] = kramdown.Flatten(text)
+	}
+	return shown, nil
+}
+
+func getKramdown(x *exchange, arguments *kramdownOfBlock) error {
+	stored, err := x.kernel.Kramdown(x.ctx, arguments.ID)
+	if err != nil {
+		return err
+	}
+	shown, err := x.showKramdown(map[string]string{arguments.ID: stored}, arguments.Mode)
+	if err != nil {
+		return err
+	}
+	return x.answer(struct {
+		ID       string `json:"id"`
+		Kramdown string `json:"kramdown"`
+	}{arguments.ID, shown[arguments.ID]})
+}
+
+func getKramdowns(x *exchange, arguments *kramdownOfBlocks) error {
+	stored, err := fetch[map[string]string](x, kramdownOfBlocks{arguments.readsBlocks, kramdownMode{kramdown.Mode}})
+	if err != nil {
+		return err
+	}
+	shown, err := x.showKramdown(stored, arguments.Mode)
+	if err != nil {
+		return err
+	}
+	return x.answer(shown)
+}
+
+type lastChildren struct {
+	readsBlock
+	Count int `json:"n,omitzero"`
+}
+
+func getChildren[Arguments any](x *exchange, arguments *Arguments) error {
+	blocks, err := x.showBlocks(x.request.Targets[0].ID)
+	if err != nil {
+		return err
+	}
+	children, err := fetch[[]struct {
+		ID       string `json:"id"`
+		Type     string `json:"type"`
+		Subtype  string `json:"subType,omitzero"`
+		Content  string `json:"content,omitzero"`
+		Markdown string `json:"markdown,omitzero"`
+	}](x, arguments)
+	if err != nil {
+		return err
+	}
+	for i, child := range children {
+		if block := blocks.borrowing(child.ID); block != nil {
+			children[i].Content, children[i].Markdown = block.Text(), block.Markdown(false)
+		}
+	}
+	return x.answer(children)
+}
+
+type breadcrumbOfBlock struct {
+	readsBlock
+	ExcludeTypes []string `json:"excludeTypes,omitempty"`
+}
+
+func getBreadcrumb(x *exchange, arguments *breadcrumbOfBlock) error {
+	blocks, err := x.showBlocks(arguments.ID)
+	if err != nil {
+		return err
+	}
+	crumbs, err := fetch[[]struct {
+		ID   string  `json:"id"`
+		Name string  `json:"name"`
+		Rest members `json:",embed"`
+	}](x, arguments)
+	if err != nil {
+		return err
+	}
+	for i, crumb := range crumbs {
+		if block := blocks.borrowing(crumb.ID); block != nil && crumb.Name != "" && crumb.ID != x.grant.Location(arguments.ID).DocumentID() {
+			crumbs[i].Name = html.EscapeString(leadingText(block))
+		}
+	}
+	return x.answer(crumbs)
+}
+
+func getRefText(x *exchange, arguments *readsBlock) error {
+	if arguments.ID == x.grant.Location(arguments.ID).DocumentID() {
+		return x.relay(arguments)
+	}
+	blocks, err := x.showBlocks(arguments.ID)
+	if err != nil {
+		return err
+	}
+	if block := blocks.borrowing(arguments.ID); block != nil {
+		return x.answer(html.EscapeString(leadingText(block)))
+	}
+	return x.relay(arguments)
+}
+
+type sectionOfHeading struct {
+	readsBlock
+	RemoveFoldAttr *bool `json:"removeFoldAttr,omitzero"`
+}
+
+type outlineOfDocument struct {
+	readsBlock
+	Preview bool `json:"preview,omitzero"`
+}
+
+type highlighting struct {
+	Query         string          `json:"query,omitzero"`
+	QueryMethod   int             `json:"queryMethod,omitzero" validate:"min=0,max=3"`
+	QueryTypes    map[string]bool `json:"queryTypes,omitzero"`
+	QuerySubTypes map[string]bool `json:"querySubTypes,omitzero"`
+	Highlight     *bool           `json:"highlight,omitzero"`
+}
+
+type editorView struct {
+	readsBlock
+	highlighting
+	Index int  `json:"index,omitzero"`
+	Mode  int  `json:"mode,omitzero"`
+	Size  *int `json:"size,omitzero"`
+	// These ids are looked for only within the document.
+	StartID             string            `json:"startID,omitzero" validate:"omitempty,id" target:"-"`
+	EndID               string            `json:"endID,omitzero" validate:"omitempty,id" target:"-"`
+	IsBacklink          bool              `json:"isBacklink,omitzero"`
+	OriginalRefBlockIDs map[string]string `json:"originalRefBlockIDs,omitzero"`
+}
+
+func (v *editorView) declare(*guard.Request) error {
+	if v.QueryMethod == bySyntax {
+		return refuseApostrophe("query", v.Query)
+	}
+	return nil
+}
+
+func getEditorView(x *exchange, view *editorView) error {
+	// The kernel would match the query against hidden text too, and say what it found.
+	view.highlighting = highlighting{}
+	return hidingAnchors(x, view)
+}
+
+// readableIDs tells for each well-formed id whether it is a block that the caller can read.
+func (x *exchange) readableIDs(ids []string) (map[string]bool, error) {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !kramdown.IsID(id) })
+	locations, err := x.kernel.Confirm(x.ctx, ids)
+	readable := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		readable[id] = x.grant.CanRead(locations[id].Notebook)
+	}
+	return readable, err
+}
+
+// The ids of an existence check are no targets: a script asks because it does not know.
+type (
+	possibleBlock struct {
+		ID *string `json:"id" validate:"required"`
+		habitual
+	}
+	possibleBlocks struct {
+		IDs []string `json:"ids" validate:"required,max=1000"`
+		habitual
+	}
+)
+
+func checkExistence(x *exchange, block *possibleBlock) error {
+	readable, err := x.readableIDs([]string{*block.ID})
+	if err != nil {
+		return err
+	}
+	return x.answer(readable[*block.ID])
+}
+
+func checkExistenceOfAll(x *exchange, blocks *possibleBlocks) error {
+	readable, err := x.readableIDs(blocks.IDs)
+	if err != nil {
+		return err
+	}
+	return x.answer(readable)
+}
+
+func getDocumentInfo(x *exchange, block *readsBlock) error {
+	info, err := fetch[struct {
+		RefIDs     []string          `json:"refIDs"`
+		RefCount   int               `json:"refCount"`
+		Attributes map[string]string `json:"ial"`
+		Databases  []members         `json:"attrViews"`
+		Rest       members           `json:",embed"`
+	}](x, block)
+	if err != nil {
+		return err
+	}
+	readable, err := x.readableIDs(info.RefIDs)
+	if err != nil {
+		return err
+	}
+	info.RefIDs = slices.DeleteFunc(info.RefIDs, func(id string) bool { return !readable[id] })
+	info.RefCount, info.Databases = len(info.RefIDs), nil
+	delete(info.Attributes, databaseNames)
+	return x.answer(info)
+}

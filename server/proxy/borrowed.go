@@ -1,0 +1,136 @@
+package proxy
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatewayd/upstream/kramdown"
+)
+
+// hideIn encodes data without the borrowed text in any of its strings, unless the caller reads everything.
+func (x *exchange) hideIn(data any, format kramdown.Format) (jsontext.Value, error) {
+	encoded, err := json.Marshal(data, likeKernel)
+	if err != nil {
+		return nil, err
+	}
+	var anchors []kramdown.Ref
+	decorated := false
+	if _, err := mapStrings(encoded, func(text string) string {
+		anchors = append(anchors, kramdown.Anchors(text, format)...)
+		decorated = decorated || undecorate(text) != text
+		return ""
+	}); err != nil || (len(anchors) == 0 && !decorated) {
+		return encoded, err
+	}
+	if everything, err := x.grant.ReadsEverything(x.ctx); err != nil || everything {
+		return encoded, err
+	}
+	hidden, err := x.notes.Judge(x.ctx, x.grant, anchors)
+	if err != nil {
+		return nil, err
+	}
+	return mapStrings(encoded, func(text string) string { return undecorate(kramdown.Hide(text, format, hidden)) })
+}
+
+// mapStrings copies a JSON value with each of its strings, names included, replaced.
+func mapStrings(value jsontext.Value, replace func(string) string) (jsontext.Value, error) {
+	var copied bytes.Buffer
+	lenient := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	decoder, encoder := jsontext.NewDecoder(bytes.NewBuffer(value), lenient), jsontext.NewEncoder(&copied, lenient)
+	for {
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return copied.Bytes(), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if token.Kind() == '"' {
+			token = jsontext.String(replace(token.String()))
+		}
+		if err := encoder.WriteToken(token); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// decorations are what the kernel prints onto a block from elsewhere: the names of databases that list it,
+// how many refs point at it, and marks on words that are some document's title.
+var decorations = []struct {
+	sign    string
+	pattern *regexp.Regexp
+	kept    string
+}{
+	{databaseNames, regexp.MustCompile(` av-names="[^"]*"|\bav-names="[^"]*" `), ""},
+	{"protyle-attr--av", regexp.MustCompile(`(?s)<div class="protyle-attr--av">.*?</div>`), ""},
+	{"refcount", regexp.MustCompile(`(<div [^<>]*?) refcount="\d+"|<div class="protyle-attr--refcount[^"]*">\d+</div>`), "$1"},
+	{"virtual-block-ref", regexp.MustCompile(`<span data-type="virtual-block-ref">([^<]*)</span>`), "$1"},
+}
+
+func undecorate(text string) string {
+	for _, decoration := range decorations {
+		if strings.Contains(text, decoration.sign) {
+			text = decoration.pattern.ReplaceAllString(text, decoration.kept)
+		}
+	}
+	return text
+}
+
+// hidingAnchors answers with the kernel's reply, in which any string may be DOM.
+func hidingAnchors[Arguments any](x *exchange, arguments *Arguments) error {
+	data, err := fetch[jsontext.Value](x, arguments)
+	if err != nil {
+		return err
+	}
+	shown, err := x.hideIn(data, kramdown.DOM)
+	if err != nil {
+		return err
+	}
+	return x.answer(shown)
+}
+
+// shownBlocks has a document's blocks as the caller may see them. It mends replies that give a block's
+// text without markup, where an anchor can no longer be told from the words around it.
+type shownBlocks map[string]*kramdown.Block
+
+// showBlocks reads the document of a block. Writes to it wait, so that the kernel's next reply matches.
+func (x *exchange) showBlocks(id string) (shownBlocks, error) {
+	x.holdDocuments()
+	document, err := x.notes.Read(x.ctx, x.grant, x.grant.Location(id).DocumentID())
+	blocks := shownBlocks{}
+	for block := range document.Shown.All() {
+		blocks[block.ID] = block
+	}
+	return blocks, err
+}
+
+// borrowing gives the block to render in place of the kernel's text, or nil if that text can only be the block's own.
+// A block that has only just appeared is rendered as empty.
+func (s shownBlocks) borrowing(id string) *kramdown.Block {
+	block := s[id]
+	if block == nil {
+		return &kramdown.Block{}
+	}
+	text := block.Kramdown()
+	if strings.Contains(text, "{{") || strings.Contains(text, "NodeAttributeView") || len(kramdown.Anchors(text, kramdown.Markdown)) > 0 {
+		return block
+	}
+	return nil
+}
+
+// leadingText is what SiYuan calls a block in a breadcrumb or an anchor: its name, or the text of its first leaf.
+func leadingText(block *kramdown.Block) string {
+	if name := block.Attrs.Get("name"); name != "" {
+		return name
+	}
+	for len(block.Children) > 0 {
+		block = &block.Children[0]
+	}
+	return strings.ReplaceAll(block.Text(), "\n", "")
+}

@@ -1,0 +1,125 @@
+package proxy
+
+import (
+	"net/http"
+	"reflect"
+
+	"gatewayd/audit"
+	"gatewayd/server/guard"
+	"gatewayd/server/notes"
+	"gatewayd/server/strict"
+	"gatewayd/upstream/kramdown"
+)
+
+// Rule is what a row declares beside the targets in its arguments.
+type Rule struct {
+	// Open marks an endpoint that needs no notebook permission.
+	Open       bool
+	Any, Every audit.Permissions
+	Writes     bool
+	AllowsGet  bool
+	// Note says, for the manual, how the endpoint differs from SiYuan's.
+	Note string
+
+	// readsIndex marks an endpoint that the kernel answers from its SQL index, which must first catch up.
+	readsIndex bool
+}
+
+// Endpoint is a row of the table.
+type Endpoint struct {
+	Path string
+	Rule
+	// Arguments is the struct that a request must fit. Its target tags say what each argument needs.
+	Arguments reflect.Type
+
+	serve func(*exchange) error
+}
+
+// handler answers an admitted call. It returns an error only if it has sent nothing.
+type handler[Arguments any] func(*exchange, *Arguments) error
+
+func row[Arguments any](path string, serve handler[Arguments], rule Rule) *Endpoint {
+	return &Endpoint{
+		Path: path, Rule: rule, Arguments: reflect.TypeFor[Arguments](),
+		serve: func(x *exchange) error { return serve(x, x.arguments.(*Arguments)) },
+	}
+}
+
+// asIs forwards the call and passes the kernel's reply on untouched.
+func asIs[Arguments any](x *exchange, arguments *Arguments) error { return x.relay(arguments) }
+
+// ifRestricted runs clean for a caller from whom some notebook is hidden. Anyone else gets the kernel's reply.
+func ifRestricted[Arguments any](clean handler[Arguments]) handler[Arguments] {
+	return func(x *exchange, arguments *Arguments) error {
+		everything, err := x.grant.ReadsEverything(x.ctx)
+		switch {
+		case err != nil:
+			return err
+		case everything:
+			return x.relay(arguments)
+		}
+		return clean(x, arguments)
+	}
+}
+
+// Arguments may do more than their tags say, through these.
+type (
+	// selfReading arguments do not come as JSON.
+	selfReading interface{ read(*http.Request) error }
+	// declaring arguments add what depends on their values, or refuse values that do not fit together.
+	declaring interface{ declare(*guard.Request) error }
+	// carrying arguments hold content to be stored.
+	carrying interface{ pieces() []piece }
+	// queueing arguments take turns by more than the documents of their targets.
+	queueing interface{ turnKeys() []string }
+)
+
+// piece is one text that a call will store.
+type piece struct {
+	text   *string
+	format kramdown.Format
+	// host is a block of the document that takes the text, and empty for a new document.
+	host string
+	// alsoBeside has further ids, or empty ones, that claim to be in the same document.
+	alsoBeside []string
+	// replaces is set when the text takes the place of host.
+	replaces bool
+}
+
+func (e *Endpoint) decode(r *http.Request) (*Call, error) {
+	arguments := reflect.New(e.Arguments)
+	call := &Call{endpoint: e, arguments: arguments.Interface(), request: guard.Request{
+		Operation: e.Path, Open: e.Open, Any: e.Any, Every: e.Every, Writes: e.Writes,
+	}}
+	if err := readArguments(r, call.arguments); err != nil {
+		return nil, err
+	}
+	if err := addTargets(&call.request, arguments); err != nil {
+		return nil, err
+	}
+	if more, ok := call.arguments.(declaring); ok {
+		if err := more.declare(&call.request); err != nil {
+			return nil, err
+		}
+	}
+	if content, ok := call.arguments.(carrying); ok {
+		for _, one := range content.pieces() {
+			if err := notes.CheckSize(*one.text, one.format); err != nil {
+				return nil, err
+			}
+			call.request.Contents = append(call.request.Contents, guard.Content{Text: *one.text, Format: one.format, Host: one.host})
+		}
+	}
+	return call, nil
+}
+
+func readArguments(r *http.Request, arguments any) error {
+	if own, ok := arguments.(selfReading); ok {
+		return own.read(r)
+	}
+	body, err := strict.ReadBody(r)
+	if err != nil {
+		return err
+	}
+	return strict.Decode(body, arguments)
+}

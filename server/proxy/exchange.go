@@ -1,0 +1,213 @@
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatewayd/server/guard"
+	"gatewayd/server/notes"
+	"gatewayd/server/problem"
+	"gatewayd/upstream"
+)
+
+// exchange is an admitted call on its way to the kernel and back.
+type exchange struct {
+	*Call
+	ctx    context.Context
+	w      http.ResponseWriter
+	grant  *guard.Grant
+	guard  *guard.Guard
+	notes  *notes.Notes
+	kernel *upstream.Client
+
+	release func()
+}
+
+// holdDocuments makes other writes to the documents of the call's targets wait until it is answered.
+func (x *exchange) holdDocuments() {
+	var keys []string
+	for _, target := range x.request.Targets {
+		if location := x.grant.Location(target.ID); location.Path != "" {
+			keys = append(keys, location.DocumentID())
+		}
+	}
+	if creating, ok := x.arguments.(queueing); ok {
+		keys = append(keys, creating.turnKeys()...)
+	}
+	x.release = x.notes.Turns.Take(keys...)
+}
+
+func (x *exchange) releaseDocuments() {
+	if x.release != nil {
+		x.release()
+		x.release = nil
+	}
+}
+
+// kernelRefusal is the kernel's own error envelope, which reaches the caller as it is.
+type kernelRefusal struct {
+	status int
+	body   []byte
+	cause  error
+}
+
+func (r *kernelRefusal) Error() string { return r.cause.Error() }
+func (r *kernelRefusal) Unwrap() error { return r.cause }
+
+var successPrefix = []byte(`{"code":0,`)
+
+// judge tells a success from a refusal, without decoding the former.
+func judge(request upstream.Request, response *upstream.Response) error {
+	if bytes.HasPrefix(response.Body, successPrefix) {
+		return nil
+	}
+	_, err := upstream.Open[upstream.Ignored](request, response.Body)
+	if upstream.Failed(err, upstream.Refused) {
+		return &kernelRefusal{response.Status, bytes.Clone(response.Body), err}
+	}
+	return err
+}
+
+// kernelRequest encodes checked arguments for this endpoint. Nothing else of the caller's request goes with them.
+func (x *exchange) kernelRequest(arguments any) (upstream.Request, error) {
+	body, err := json.Marshal(arguments)
+	return upstream.Request{Path: x.endpoint.Path, Body: body, Writes: x.request.Writes}, err
+}
+
+// forward makes the call and hands a successful reply to use.
+func (x *exchange) forward(arguments any, use func(upstream.Request, []byte) error) error {
+	request, err := x.kernelRequest(arguments)
+	if err != nil {
+		return err
+	}
+	return x.kernel.Send(x.ctx, request, func(response *upstream.Response) error {
+		if err := judge(request, response); err != nil {
+			return err
+		}
+		return use(request, response.Body)
+	})
+}
+
+// relay answers with the kernel's reply, straight from the connection's buffer.
+func (x *exchange) relay(arguments any) error {
+	return x.forward(arguments, func(_ upstream.Request, body []byte) error { return x.send(body) })
+}
+
+// fetch makes the call and decodes the reply's data.
+func fetch[Data any](x *exchange, arguments any) (data Data, err error) {
+	err = x.forward(arguments, func(request upstream.Request, body []byte) error {
+		data, err = upstream.Open[Data](request, body)
+		return err
+	})
+	return data, err
+}
+
+// members is an object of the kernel's of which a filter knows only a part.
+type members = map[string]jsontext.Value
+
+// likeKernel encodes as the kernel does.
+var likeKernel = json.JoinOptions(json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true), jsontext.AllowInvalidUTF8(true))
+
+// orEmpty is for a list that the kernel gives as [] rather than null.
+func orEmpty[Item any](list []Item) []Item {
+	if list == nil {
+		return []Item{}
+	}
+	return list
+}
+
+// answer sends data in SiYuan's envelope.
+func (x *exchange) answer(data any) error { return x.answerWith("", data) }
+
+func (x *exchange) answerWith(message string, data any) error {
+	body, err := json.Marshal(struct {
+		Code    int    `json:"code"`
+		Message string `json:"msg"`
+		Data    any    `json:"data"`
+	}{0, message, data}, likeKernel)
+	if err != nil {
+		return err
+	}
+	return x.send(body)
+}
+
+// finish records the outcome, which must come before any byte of the reply. A slow reader then holds up no writer.
+func (x *exchange) finish(outcome error) error {
+	x.releaseDocuments()
+	return x.grant.Finish(outcome)
+}
+
+func (x *exchange) send(body []byte) error {
+	if withheld := x.finish(nil); withheld != nil {
+		return withheld
+	}
+	x.write(http.StatusOK, body)
+	return nil
+}
+
+var jsonType = []string{"application/json; charset=utf-8"}
+
+func (x *exchange) write(status int, body []byte) {
+	header := x.w.Header()
+	header["Content-Type"], header["Content-Length"] = jsonType, []string{strconv.Itoa(len(body))}
+	x.w.WriteHeader(status)
+	x.w.Write(body)
+}
+
+func (x *exchange) fail(r *http.Request, err error) {
+	refusal, fromKernel := errors.AsType[*kernelRefusal](err)
+	if fromKernel {
+		outcome := problem.From(refusal.cause)
+		outcome.Status = refusal.status
+		err = outcome
+	}
+	if withheld := x.finish(err); withheld != nil {
+		err, fromKernel = withheld, false
+	}
+	if fromKernel {
+		x.write(refusal.status, refusal.body)
+		return
+	}
+	problem.Write(x.w, r, err)
+}
+
+// needingMore makes the call as a write under a second decision, for a need that shows only in what the kernel holds.
+func needingMore[Data any](x *exchange, need guard.Request, arguments any) (Data, error) {
+	need.Operation, need.Writes, x.request.Writes = x.endpoint.Path, true, true
+	return guard.Do(x.ctx, x.guard, x.grant.Caller, need, func(context.Context, *guard.Grant) (Data, error) {
+		return fetch[Data](x, arguments)
+	})
+}
+
+// nothingHappened reports that the kernel answered code 0 without doing the work.
+func (x *exchange) nothingHappened(observed string) error {
+	return upstream.NothingHappened(x.endpoint.Path, observed)
+}
+
+// confirmExistence fails unless every block exists or, with wanted false, is gone.
+func (x *exchange) confirmExistence(wanted bool, observed string, ids ...string) error {
+	exists, err := upstream.Read[map[string]bool](x.ctx, x.kernel, "/api/block/checkBlocksExist", readsBlocks{IDs: ids})
+	if err != nil {
+		return unconfirmed(err)
+	}
+	for _, id := range ids {
+		if exists[id] != wanted {
+			return x.nothingHappened(observed)
+		}
+	}
+	return nil
+}
+
+// unconfirmed marks the failure of a look that followed a write.
+func unconfirmed(err error) error {
+	if failure, ok := errors.AsType[*upstream.Error](err); ok {
+		failure.MayHaveWritten = true
+	}
+	return err
+}

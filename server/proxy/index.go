@@ -1,0 +1,163 @@
+package proxy
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gatewayd/server/notes"
+	"gatewayd/upstream"
+	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/sqlscope"
+)
+
+const (
+	indexColumns = "b.id, b.parent_id, b.root_id, b.box, b.path, b.hpath, b.name, b.alias, b.memo, b.tag, " +
+		"b.content, b.fcontent, b.markdown, b.type, b.subtype, b.ial, b.sort, b.created, b.updated"
+	// Only documents have no parent, and that column has an index.
+	isDocument = "b.parent_id = '' AND b.type = 'd'"
+)
+
+// indexRow is a row of indexColumns.
+type indexRow struct {
+	ID           string `json:"id"`
+	ParentID     string `json:"parent_id"`
+	RootID       string `json:"root_id"`
+	Box          string `json:"box"`
+	Path         string `json:"path"`
+	TitlePath    string `json:"hpath"`
+	Name         string `json:"name"`
+	Alias        string `json:"alias"`
+	Memo         string `json:"memo"`
+	Tag          string `json:"tag"`
+	Content      string `json:"content"`
+	FirstContent string `json:"fcontent"`
+	Markdown     string `json:"markdown"`
+	Type         string `json:"type"`
+	Subtype      string `json:"subtype"`
+	Attributes   string `json:"ial"`
+	Sort         int    `json:"sort"`
+	Created      string `json:"created"`
+	Updated      string `json:"updated"`
+	// Count is set by a query that groups.
+	Count int `json:"count"`
+}
+
+func (r indexRow) document() (documentID, notebookID string) { return r.RootID, r.Box }
+
+func (r indexRow) attributes() map[string]string {
+	attributes := kramdown.Attrs(strings.TrimSuffix(strings.TrimPrefix(r.Attributes, "{: "), "}")).Map()
+	delete(attributes, databaseNames)
+	return attributes
+}
+
+// confirmedRows runs a SELECT of indexColumns, and keeps the rows whose document is still where the caller can read it.
+// The statement may hold a caller's words or pattern, so it runs in the slots for slow SQL.
+func (x *exchange) confirmedRows(statement string) ([]indexRow, error) {
+	return notes.Confirmed(x.ctx, x.notes, x.grant, indexRow.document, func() ([]indexRow, error) {
+		return upstream.QueryForeign[indexRow](x.ctx, x.kernel, x.grant.Scope().Wrap(statement))
+	})
+}
+
+func allOf(conditions []string) string { return strings.Join(conditions, " AND ") }
+
+func anyOf(conditions []string) string {
+	if len(conditions) == 0 {
+		return "0"
+	}
+	return "(" + strings.Join(conditions, " OR ") + ")"
+}
+
+// holds matches text literally, with ASCII letters in either case.
+func holds(expression, text string) string {
+	return "instr(lower(" + expression + "), lower(" + sqlscope.Literal(text) + "))"
+}
+
+// blockType has the three names of a kind of block: in the index, in replies, and in the types of a search.
+type blockType struct {
+	short, node, option string
+	searchedByDefault   bool
+}
+
+var blockTypes = []blockType{
+	{"d", "NodeDocument", "document", true},
+	{kramdown.TypeHeading, "NodeHeading", "heading", true},
+	{kramdown.TypeParagraph, "NodeParagraph", "paragraph", true},
+	{kramdown.TypeCode, "NodeCodeBlock", "codeBlock", true},
+	{kramdown.TypeMath, "NodeMathBlock", "mathBlock", true},
+	{kramdown.TypeTable, "NodeTable", "table", true},
+	{kramdown.TypeHTML, "NodeHTMLBlock", "htmlBlock", true},
+	{kramdown.TypeList, "NodeList", "list", false},
+	{kramdown.TypeItem, "NodeListItem", "listItem", false},
+	{kramdown.TypeQuote, "NodeBlockquote", "blockquote", false},
+	{kramdown.TypeSuperBlock, "NodeSuperBlock", "superBlock", false},
+	{kramdown.TypeCallout, "NodeCallout", "callout", false},
+	{kramdown.TypeAudio, "NodeAudio", "audioBlock", false},
+	{kramdown.TypeVideo, "NodeVideo", "videoBlock", false},
+	{kramdown.TypeIFrame, "NodeIFrame", "iframeBlock", false},
+	{kramdown.TypeWidget, "NodeWidget", "widgetBlock", false},
+	{kramdown.TypeBreak, "NodeThematicBreak", "", false},
+}
+
+// listedBlock is a block as the kernel's searches and lists give it.
+type listedBlock struct {
+	Box          string            `json:"box"`
+	Path         string            `json:"path"`
+	TitlePath    string            `json:"hPath"`
+	ID           string            `json:"id"`
+	RootID       string            `json:"rootID"`
+	ParentID     string            `json:"parentID"`
+	Name         string            `json:"name"`
+	Alias        string            `json:"alias"`
+	Memo         string            `json:"memo"`
+	Tag          string            `json:"tag"`
+	Content      string            `json:"content"`
+	FirstContent string            `json:"fcontent"`
+	Markdown     string            `json:"markdown"`
+	Folded       bool              `json:"folded"`
+	Type         string            `json:"type"`
+	Subtype      string            `json:"subType"`
+	RefText      string            `json:"refText"`
+	Refs         []listedBlock     `json:"refs"`
+	DefID        string            `json:"defID"`
+	DefPath      string            `json:"defPath"`
+	Attributes   map[string]string `json:"ial"`
+	Children     []listedBlock     `json:"children"`
+	Depth        int               `json:"depth"`
+	Count        int               `json:"count"`
+	RefCount     int               `json:"refCount"`
+	Sort         int               `json:"sort"`
+	Created      string            `json:"created"`
+	Updated      string            `json:"updated"`
+	RiffCardID   string            `json:"riffCardID"`
+	RiffCard     members           `json:"riffCard"`
+}
+
+// listed gives the row with its text as HTML, in which the matches of found, if any, are marked.
+func (r indexRow) listed(found *regexp.Regexp) listedBlock {
+	block := listedBlock{
+		Box: r.Box, Path: r.Path, TitlePath: html.EscapeString(r.TitlePath), ID: r.ID, RootID: r.RootID, ParentID: r.ParentID,
+		Name: mark(r.Name, found), Alias: mark(r.Alias, found), Memo: mark(r.Memo, found), Tag: mark(r.Tag, found), Content: mark(r.Content, found),
+		FirstContent: html.EscapeString(r.FirstContent), Markdown: r.Markdown, Subtype: r.Subtype, Attributes: r.attributes(), Sort: r.Sort,
+	}
+	if i := slices.IndexFunc(blockTypes, func(kind blockType) bool { return kind.short == r.Type }); i >= 0 {
+		block.Type = blockTypes[i].node
+	}
+	return block
+}
+
+func mark(text string, found *regexp.Regexp) string {
+	if found == nil {
+		return html.EscapeString(text)
+	}
+	var marked strings.Builder
+	done := 0
+	for _, match := range found.FindAllStringIndex(text, -1) {
+		if match[1] > match[0] {
+			marked.WriteString(html.EscapeString(text[done:match[0]]) + "<mark>" + html.EscapeString(text[match[0]:match[1]]) + "</mark>")
+			done = match[1]
+		}
+	}
+	return marked.String() + html.EscapeString(text[done:])
+}

@@ -1,0 +1,25 @@
+package proxy
+
+import (
+	"gatewayd/server/problem"
+	"gatewayd/upstream/sqlscope"
+)
+
+type statement struct {
+	Text string `json:"stmt" validate:"required"`
+	// The kernel is always asked in its read-only mode.
+	Mode dropped `json:"mode,omitzero"`
+	habitual
+}
+
+func querySQL(x *exchange, query *statement) error {
+	selection, err := x.notes.Select(x.ctx, x.grant, query.Text, sqlscope.Limits{})
+	if err != nil {
+		return err
+	}
+	// SiYuan's envelope has no place to say that rows are missing.
+	if selection.Cut == sqlscope.CutByMaxRows || selection.Cut == sqlscope.CutByMaxBytes {
+		return problem.New(problem.TooLarge, "the result is too large after %d rows; read it in parts with LIMIT and OFFSET", len(selection.Rows))
+	}
+	return x.answer(selection.Rows)
+}
