@@ -1,8 +1,14 @@
 package rank
 
+import (
+	"slices"
+	"strings"
+)
+
 // Profile is the analysed text of one tool, skill or plugin that a caller already has.
 type Profile struct {
-	terms map[string]Fields
+	terms     map[string]Fields
+	nameWords int
 	// sketch has a bit for each term, which spares most look-ups of absent ones.
 	sketch [8]uint64
 }
@@ -12,16 +18,17 @@ func NewProfile(name, description string, keywords []string) *Profile {
 	v := loadVocabulary()
 	p := &Profile{terms: map[string]Fields{}}
 	field := func(text string, place Fields) {
-		v.describe(text, v.stem, func(term string, _ float32, _ int) {
+		v.describe(text, v.stem, func(term string, _ float32, position int) {
+			if place == inName {
+				p.nameWords = max(p.nameWords, position+1)
+			}
 			p.terms[term] |= place
 			word, bit := sketchBit(term)
 			p.sketch[word] |= bit
 		})
 	}
 	field(name, inName)
-	for part := range camelParts(name) {
-		field(part, inName)
-	}
+	field(strings.Join(slices.Collect(camelParts(name)), " "), inName)
 	field(description, inEnglish)
 	for _, keyword := range keywords {
 		field(keyword, inEnglish)
@@ -41,32 +48,57 @@ func (p *Profile) places(term string) Fields {
 	return p.terms[term]
 }
 
-// Match scores a capability against the need. It uses no catalog, so a word's class stands
-// in for its rarity. The score is zero if they have no word in common.
+// certainty is closeness where a false match would tell the caller to look no further: a
+// tool for databases is worth a look for Postgres, but need not work with it.
+func (k senseKind) certainty() float32 {
+	if k <= synonym {
+		return 1
+	}
+	return partCloseness
+}
+
+// weightWithoutCatalog lets a word's class stand in for its rarity.
+func (u *unit) weightWithoutCatalog() float32 {
+	switch {
+	case u.class == unlisted:
+		// A name such as "jira" decides the matter, whether it is there or not.
+		return nameLikeWeight
+	case u.class != vague:
+		return u.class.weight()
+	case slices.ContainsFunc(u.senses, func(s sense) bool { return s.kind == synonym }):
+		// A common verb is all that tells a tool that reads from one that creates.
+		return everydayWeight
+	}
+	return idleWeight
+}
+
+// Match scores a capability against the need. The score is zero if they have no word in common.
 func (n *Need) Match(p *Profile) Hit {
 	hit := Hit{reading: n.reading}
 	var weights demand
 	var covered float32
+	namedWords := 0
 	for i, u := range n.reading.units {
-		var closeness float32
+		var closeness, certainty float32
 		var places Fields
 		for _, s := range u.senses {
 			if found := p.places(s.term); found != 0 {
 				closeness, places = max(closeness, s.kind.closeness()), places|found
+				certainty = max(certainty, s.kind.certainty())
 			}
 		}
-		weight := u.class.weight()
-		if u.class == unlisted {
-			// A name such as "jira" decides the matter, whether it is there or not.
-			weight = nameLikeWeight
+		weight := u.weightWithoutCatalog()
+		if u.explained && places == 0 {
+			weight *= wordingDemand
 		}
 		weights.add(i, u.class, weight)
 		if places == 0 {
 			continue
 		}
-		covered += weight * closeness
+		covered += weight * certainty
 		hit.Score += weight * closeness
 		if places&inName != 0 {
+			namedWords++
 			hit.Score += weight * closeness
 		}
 		hit.units |= 1 << i
@@ -75,7 +107,11 @@ func (n *Need) Match(p *Profile) Hit {
 	if hit.units == 0 {
 		return hit
 	}
-	hit.Strong = covered >= strongProfileCoverage*weights.total() && weights.metBy(hit.units, hit.Fields) &&
+	least := strongProfileCoverage
+	if namedWords >= max(p.nameWords, 1) {
+		least = namedProfileCoverage
+	}
+	hit.Strong = covered >= least*weights.total() && weights.metBy(hit.units, hit.Fields) &&
 		n.reading.admits(func(term string) bool { return p.places(term) != 0 })
 	return hit
 }

@@ -34,6 +34,8 @@ const (
 	absentWordingWeight float32 = 0.3
 	// nameLikeWeight is for an unlisted word where there is no catalog to tell its rarity.
 	nameLikeWeight float32 = 1.8
+	// idleWeight is, in the same case, for a vague word that names no action or thing: "take".
+	idleWeight float32 = 0.3
 	// ownRarityShare blends the rarity of the need's own word into that of its concept.
 	ownRarityShare float32 = 0.3
 	// typicalSalience is the salience that leaves a weight as it is.
@@ -55,9 +57,11 @@ const (
 	// leastShareOfTop cuts the tail of the list.
 	leastShareOfTop float32 = 0.2
 	// An entry is strong if it covers strongEntryCoverage, or scores strongShareOfTop of the best.
-	strongEntryCoverage   float32 = 0.7
-	strongShareOfTop      float32 = 0.5
-	strongProfileCoverage float32 = 0.7
+	strongEntryCoverage float32 = 0.7
+	strongShareOfTop    float32 = 0.5
+	// A capability needs less coverage if the need has every word of its name.
+	strongProfileCoverage float32 = 0.8
+	namedProfileCoverage  float32 = 0.45
 )
 
 // How the leading hits vote on the rest.

@@ -88,6 +88,20 @@ func TestCurrentCapabilityComesBeforeAPlugin(t *testing.T) {
 	resolve(t, resolver, Request{Task: "search jira tickets", Current: Current{Tools: jira[:1]}}, ConsiderPlugin)
 }
 
+func TestToolFitsByItsNameButNotForAnotherAction(t *testing.T) {
+	resolver := resolverOf(t, shelf()...)
+	current := Current{Tools: []Capability{{"translate", "Between any two languages."}, {"getDocumentTree", "List the documents in a notebook."}}}
+	for task, want := range map[string]Decision{
+		"translate a contract":                UseExisting,
+		"翻译成英文":                               UseExisting,
+		"show the document tree":              UseExisting,
+		"create a new document in a notebook": NoMatch,
+		"translate Fortran into Haskell":      NoMatch,
+	} {
+		resolve(t, resolver, Request{Task: task, Current: current}, want)
+	}
+}
+
 func TestEnabledPluginIsAMatchAndDisabledOneACandidate(t *testing.T) {
 	resolver := resolverOf(t, shelf()...)
 	for _, name := range []string{"@example/issues", "dsh-issues", "github:example/dsh-issues"} {
