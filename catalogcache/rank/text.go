@@ -99,7 +99,12 @@ func (v *vocabulary) stem(word string) string {
 	if len(word) <= 2 || len(word) > maxStemBytes {
 		return word
 	}
-	return english.Stem(word, true)
+	stem := english.Stem(word, true)
+	if strings.HasSuffix(stem, "ue") {
+		// The stemmer leaves "queue", but cuts "queued" to "queu".
+		return stem[:len(stem)-1]
+	}
+	return stem
 }
 
 // rememberingStem is for bulk work, where the stemmer would take most of the time.

@@ -207,15 +207,29 @@ func (v *vocabulary) add(text string) *word {
 	return node
 }
 
+// isDeterminer knows the words that may stand inside a phrase: "turn it off", "without a key".
+func isDeterminer(text string) bool {
+	switch text {
+	case "a", "an", "the", "my", "our", "its", "it", "them", "this":
+		return true
+	}
+	return false
+}
+
 // wordsAt yields each word that the tokens begin with, and its length in tokens.
 func (v *vocabulary) wordsAt(tokens []token) iter.Seq2[*word, int] {
 	return func(yield func(*word, int) bool) {
 		node := &v.root
 		for i := range tokens {
-			if node = node.next[tokens[i].stem]; node == nil || i > 0 && !tokens[i].joined {
+			next := node.next[tokens[i].stem]
+			switch {
+			case i > 0 && !tokens[i].joined:
 				return
-			}
-			if node.term != "" && !yield(node, i+1) {
+			case next != nil:
+				if node = next; node.term != "" && !yield(node, i+1) {
+					return
+				}
+			case i == 0 || !isDeterminer(tokens[i].text):
 				return
 			}
 		}
