@@ -28,7 +28,7 @@ type unit struct {
 	class class
 	// restated says that the need has two different words for the concept.
 	restated bool
-	// explained says that an intent has put this word into another unit's terms.
+	// explained says that an intent has turned this word into another unit.
 	explained bool
 	// senses starts with the need's own word, followed by its concepts.
 	senses []sense

@@ -85,12 +85,18 @@ func TestUnknownSubjectIsRefusedButUnknownWordingIsNot(t *testing.T) {
 }
 
 func TestAConceptCountsOnce(t *testing.T) {
-	for _, need := range []string{"热力图", "heatmap 热力图 heatmaps", "chat conversation session"} {
+	for _, need := range []string{"热力图", "heatmap 热力图 heatmaps", "queue queued", "send sent", "chat conversation session"} {
 		if got := units(need); len(got) != 1 {
 			t.Errorf("%q has the units %q", need, got)
 		}
 	}
 	expectNothing(t, "chat conversation session about dentists and orthodontists")
+}
+
+func TestPhraseSpansADeterminer(t *testing.T) {
+	if got := units("turn it off"); !slices.Equal(got, []string{"turn it off"}) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestLongNeedKeepsItsTellingWords(t *testing.T) {

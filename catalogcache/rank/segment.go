@@ -1,6 +1,9 @@
 package rank
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // span is one word of a text: tokens[from:to].
 type span struct {
@@ -96,7 +99,8 @@ func (v *vocabulary) single(t token) span {
 		return span{word: w, class: w.class, gain: 0.5}
 	case !t.han && (len(t.text) == 1 || isNumber(t.text)):
 		return span{class: vague}
-	case !t.han && v.everydayStems[t.stem]:
+	// The stemmer folds a noun such as "electricity" into its adjective.
+	case !t.han && v.everydayStems[t.stem] && !strings.HasSuffix(t.text, "ity"):
 		return span{class: everyday}
 	}
 	return span{}
