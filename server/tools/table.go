@@ -7,14 +7,16 @@ import (
 	"gatewayd/catalogcache/resolve"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes"
+	"gatewayd/server/notes/write"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
 )
 
 // Config is what the tools work with.
 type Config struct {
-	Notes *notes.Notes
-	Guard *guard.Guard
+	Notes  *notes.Notes
+	Writer *write.Writer
+	Guard  *guard.Guard
 	// Resolver gives the resolver for the current catalog settings.
 	Resolver func() *resolve.Resolver
 }
@@ -22,6 +24,7 @@ type Config struct {
 // Table holds every tool.
 type Table struct {
 	notes    *notes.Notes
+	writer   *write.Writer
 	kernel   *upstream.Client
 	guard    *guard.Guard
 	resolver func() *resolve.Resolver
@@ -33,7 +36,7 @@ type Table struct {
 
 // New builds the table.
 func New(config Config) *Table {
-	t := &Table{notes: config.Notes, kernel: config.Notes.Kernel, guard: config.Guard, resolver: config.Resolver}
+	t := &Table{notes: config.Notes, writer: config.Writer, kernel: config.Notes.Kernel, guard: config.Guard, resolver: config.Resolver}
 	t.tools = []*Tool{
 		t.siyuanDiscover(),
 		t.listNotebooks(),
@@ -45,6 +48,22 @@ func New(config Config) *Table {
 		t.getBacklinks(),
 		t.listAllTags(),
 		t.querySQL(),
+		t.createDocument(),
+		t.appendToDocument(),
+		t.appendToDailyNote(),
+		t.updateDocument(),
+		t.insertBlock(),
+		t.updateBlock(),
+		t.deleteBlock(),
+		t.renameDocument(),
+		t.moveDocuments(),
+		t.deleteDocument(),
+		t.uploadAsset(),
+		t.undoOperation(),
+		t.batchReplaceTag(),
+		t.createSnapshot(),
+		t.listSnapshots(),
+		t.rollbackToSnapshot(),
 		t.capabilityResolve(),
 	}
 	for _, tool := range t.tools {

@@ -1,0 +1,70 @@
+package upstream
+
+import (
+	"context"
+	"path"
+)
+
+// Parent is where the document at l stands: in a document or, with the path "/", at the notebook's top level.
+func (l Location) Parent() Location {
+	if dir := path.Dir(l.Path); dir != "/" {
+		return Location{l.Notebook, dir + ".sy"}
+	}
+	return Location{l.Notebook, "/"}
+}
+
+// DocumentsAt gives the ids of the documents at a path of titles. SiYuan allows several.
+func (c *Client) DocumentsAt(ctx context.Context, notebookID, titlePath string) ([]string, error) {
+	return Read[[]string](ctx, c, "/api/filetree/getIDsByHPath", Location{notebookID, titlePath})
+}
+
+// NewDocument is a document to create. The kernel checks neither that its id nor that its path is free.
+type NewDocument struct {
+	ID         string `json:"id"`
+	NotebookID string `json:"notebook"`
+	TitlePath  string `json:"path"`
+	Markdown   string `json:"markdown"`
+}
+
+// CreateDocument makes missing parents too.
+func (c *Client) CreateDocument(ctx context.Context, document NewDocument) error {
+	_, err := Write[Ignored](ctx, c, "/api/filetree/createDocWithMd", document)
+	return err
+}
+
+// DailyNote gives the id of a notebook's note for today, which it makes if need be.
+func (c *Client) DailyNote(ctx context.Context, notebookID string) (string, error) {
+	const path = "/api/filetree/createDailyNote"
+	note, err := Write[IDArgument](ctx, c, path, struct {
+		Notebook string `json:"notebook"`
+	}{notebookID})
+	if err == nil && note.ID == "" {
+		err = NothingHappened(path, "named no document")
+	}
+	return note.ID, err
+}
+
+// RenameDocument sets a document's title.
+func (c *Client) RenameDocument(ctx context.Context, document Location, title string) error {
+	_, err := Write[Ignored](ctx, c, "/api/filetree/renameDoc", struct {
+		Location
+		Title string `json:"title"`
+	}{document, title})
+	return err
+}
+
+// RemoveDocument removes a document and all below it.
+func (c *Client) RemoveDocument(ctx context.Context, document Location) error {
+	_, err := Write[Ignored](ctx, c, "/api/filetree/removeDoc", document)
+	return err
+}
+
+// MoveDocuments puts documents, and all below them, under parent. A failure may leave some of them moved.
+func (c *Client) MoveDocuments(ctx context.Context, storagePaths []string, parent Location) error {
+	_, err := Write[Ignored](ctx, c, "/api/filetree/moveDocs", struct {
+		FromPaths  []string `json:"fromPaths"`
+		ToNotebook string   `json:"toNotebook"`
+		ToPath     string   `json:"toPath"`
+	}{storagePaths, parent.Notebook, parent.Path})
+	return err
+}
