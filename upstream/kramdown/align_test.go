@@ -55,3 +55,70 @@ func TestAlignFollowsChangesOfStructure(t *testing.T) {
 		})
 	}
 }
+
+func TestAlignCarriesWhatMarkdownCannotShow(t *testing.T) {
+	red := func(words string) string { return `<span data-type="text">` + words + `</span>{: style="color: red;"}` }
+	for _, c := range []struct{ old, written, want string }{
+		{"a " + red("b") + " c", "x b y", "x " + red("b") + " y"},
+		{red("one long sentence"), "one short sentence", red("one short sentence")},
+		{"a " + red("word") + " c", "a `word` c", "a `word` c"},
+		{"see " + red("word") + " c", "see [it](word) c", "see [it](word) c"},
+		{`a <span data-type="em">word</span> c`, "a **word** c", "a **word** c"},
+		{`a ![b](c.png){: style="width: 5px"}`, "x ![b](c.png) y", `x ![b](c.png){: style="width: 5px"} y`},
+		{`a <span data-type="strong">x^2+y^2</span>`, "b **x^2+y^2**", `b <span data-type="strong text">x^2+y^2</span>`},
+	} {
+		edits := kramdown.Align(stored(c.old), c.written, nil)
+		text, _, _ := strings.Cut(edits[0].Kramdown, "\n")
+		equal(t, c.written, text, c.want)
+	}
+}
+
+func TestAlignLeavesEmptyParagraphsWhereTheyWere(t *testing.T) {
+	doc := stored("a\n{: n=\"1\"}\n{: n=\"2\"}\nb")
+	equalLists(t, "ids", applied(t, doc, kramdown.Align(doc, "a\n\nb too", nil)).IDs(), doc.IDs())
+}
+
+func TestAlignGoesByTheIDsThatItIsGiven(t *testing.T) {
+	doc := stored("alpha\n\nbeta")
+	after := applied(t, doc, kramdown.Align(doc, "unlike\n{: id=\""+nthID(2)+"\"}\n\ntwin\n{: id=\""+foreignID+"\"}", nil))
+	equal(t, "the named block", after.Blocks[0].ID, nthID(2))
+	equal(t, "a foreign id is taken", after.Blocks[1].ID == foreignID, false)
+}
+
+func TestAlignBlock(t *testing.T) {
+	doc := stored("alpha\n\n1. beta\n2. gamma")
+	for _, c := range []struct{ id, written, want string }{
+		{nthID(1), "one\n\ntwo", "one\n\ntwo\n\n1. beta\n2. gamma"},
+		{nthID(1), "- one", "- one\n\n1. beta\n2. gamma"},
+		{nthID(1), "", "1. beta\n2. gamma"},
+		{nthID(3), "one", "alpha\n\n1. one\n2. gamma"},
+		{nthID(3), "- one\n- two", "alpha\n\n1. one\n2. two\n3. gamma"},
+		{nthID(4), "one\n\ntwo", "alpha\n\n1. one\n\n   two\n2. gamma"},
+	} {
+		after := applied(t, doc, kramdown.AlignBlock(doc, c.id, c.written, nil))
+		equal(t, c.written, after.Markdown(false), c.want)
+		old, _ := doc.Find(c.id)
+		now, _ := after.Find(c.id)
+		equal(t, "attributes after "+c.written, ownAttrs(now), ownAttrs(old))
+	}
+	equalLists(t, "an unknown block", kramdown.AlignBlock(doc, foreignID, "a", nil), nil)
+}
+
+func TestApplyRefusesWhatTheKernelCouldNotDo(t *testing.T) {
+	for _, e := range []kramdown.Edit{
+		{Kind: kramdown.Delete, ID: foreignID},
+		{Kind: kramdown.Insert, PreviousID: foreignID, Kramdown: "a"},
+		{Kind: kramdown.Move, ID: nthID(1), PreviousID: nthID(2)},
+	} {
+		if _, err := stored("> a").Apply([]kramdown.Edit{e}); err == nil {
+			t.Errorf("%+v is accepted", e)
+		}
+	}
+}
+
+func TestWritableDropsMalformedIDs(t *testing.T) {
+	doc := kramdown.Parse("a\n{: id=\"20260101000000-toolong00\" name=\"n\"}\n\nb\n" + stamp)
+	written := kramdown.ParseMarkdown(doc.Writable())
+	equalLists(t, "ids", written.IDs(), []string{heldID})
+	equal(t, "name", written.Blocks[0].Attrs.Get("name"), "n")
+}

@@ -76,12 +76,7 @@ func (p *parser) list(i, end int) (Block, int) {
 				break
 			}
 		}
-		if content == "" && item.Attrs == "" && !p.holdsListBelow(i, end, width) || item.task != "" && (content == "" || startType(content) != TypeParagraph) {
-			p.doubt(i + 1) // the kernel has rules of its own for items that start empty
-			if content != "" {
-				p.doubt(i) // it parses the text of a task twice
-			}
-		}
+		p.doubtItem(i, end, width, item, content)
 		if p.stored && item.task != "" && i+1 < end && run(p.lines[i+1], ' ') == width+len("[ ] ") {
 			width += len("[ ] ") // as the kernel prints a numbered task, or one that starts with a callout
 		}
@@ -102,13 +97,30 @@ func (p *parser) list(i, end int) (Block, int) {
 	return Block{Type: TypeList, Subtype: items[0].Subtype, Children: items}, i
 }
 
-// holdsListBelow reports whether the item at line i goes on with a list on its next line, as one that starts empty is printed.
-func (p *parser) holdsListBelow(i, end, width int) bool {
-	if i+1 == end {
-		return false
+// doubtItem notes where the kernel has rules of its own: for items that start empty, and for a task's text, which it parses twice.
+// The forms in which such items are printed are known to be read alike.
+func (p *parser) doubtItem(i, end, width int, item Block, content string) {
+	if p.notes == nil {
+		return
 	}
-	columns, s := indentation(p.lines[i+1])
-	return columns == width && startType(s) == TypeList
+	var below string
+	if i+1 < end {
+		if columns, s := indentation(p.lines[i+1]); columns == width {
+			below = s
+		}
+	}
+	_, attrsBelow := attrLine(below)
+	switch first := startType(content); {
+	case item.task == "":
+		if content == "" && item.Attrs == "" && startType(below) != TypeList {
+			p.doubt(i + 1)
+		}
+	case attrsBelow && (content == "" || first == TypeHeading):
+	case content == "":
+		p.doubt(i + 1)
+	case first != TypeParagraph:
+		p.doubt(i)
+	}
 }
 
 // itemHead reads an item's marker, attributes and check box. width is the indentation of its further lines.

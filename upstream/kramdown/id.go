@@ -45,6 +45,8 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }
 func isPunct(c byte) bool  { return ' ' < c && c < 0x7f && !isDigit(c) && !isLetter(c) }
 
+func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
+
 // run counts the leading bytes of s that equal c.
 func run(s string, c byte) int {
 	n := 0

@@ -31,7 +31,9 @@ func normalize(text string) string {
 	return text
 }
 
-func isDocumentAttrs(attrs Attrs) bool { return attrs.raw("type") == "doc" }
+func isDocumentAttrs(attrs Attrs) bool {
+	return strings.Contains(string(attrs), "type=") && attrs.raw("type") == "doc"
+}
 
 type lineNote struct {
 	doubtful bool // from here the kernel might see other blocks than we do

@@ -14,7 +14,7 @@ const (
 	exact                     // source and attributes, for the kernel
 )
 
-// Kramdown is b's exact text with its attribute lines, fit for updateBlock and insertBlock.
+// Kramdown is b's exact text with its attribute lines.
 func (b Block) Kramdown() string { return render([]Block{b}, exact) }
 
 // Markdown is b without attributes or invisible spacers, and with nothing expanded.
@@ -224,7 +224,7 @@ func (p *printer) item(b *Block, alternate bool) {
 	}
 	outer := len(p.prefix)
 	p.prefix = append(p.prefix, strings.Repeat(" ", len(marker)+1)...)
-	if len(b.Children) > 0 && p.startsBelowMarker(b) {
+	if p.startsBelowMarker(b) {
 		p.newline()
 	}
 	children := b.Children
@@ -241,12 +241,15 @@ func (p *printer) item(b *Block, alternate bool) {
 
 // startsBelowMarker reports whether an item's first block would be misread on the marker's line.
 func (p *printer) startsBelowMarker(item *Block) bool {
-	first := &item.Children[0]
-	if p.style == exact && first.IsEmpty() {
-		return true
+	i := slices.IndexFunc(item.Children, func(b Block) bool { return p.style == exact || !b.IsEmpty() })
+	if i < 0 {
+		return false
 	}
-	return first.Type == TypeBreak || item.task != "" && first.Type != TypeParagraph && first.Type != TypeList
+	first := &item.Children[i]
+	return first.IsEmpty() || first.Type == TypeBreak || item.task != "" && first.Type != TypeList && !first.canStartTask()
 }
+
+func (b *Block) canStartTask() bool { return b.Type == TypeParagraph || b.Type == TypeHeading }
 
 func (p *printer) attrs(b *Block) string {
 	switch {

@@ -17,14 +17,16 @@ var reparsedTypes = []string{"strong", "em", "s", "mark", "sup", "sub"}
 
 var memoEscaper = strings.NewReplacer("<", "&lt;", ">", "&gt;", "|", "&#124;")
 
-// writable is the kramdown with which to write blocks.
+// Writable is Kramdown in the spelling that survives the kernel's parser, and without malformed ids. Use it to write a whole body.
+func (d Document) Writable() string { return writable(d.Blocks...) }
+
 func writable(blocks ...Block) string { return render(respell(blocks), exact) }
 
 func respell(blocks []Block) []Block {
 	blocks = slices.Clone(blocks)
 	for i := range blocks {
 		b := &blocks[i]
-		if !IsID(b.ID) { // the kernel refuses a malformed id, though it may have stored one
+		if b.ID != "" && !IsID(b.ID) { // the kernel refuses a malformed id, though it may have stored one
 			b.setAttrs(b.Attrs.With("id", "").With("updated", time.Now().Format(stampLayout)))
 		}
 		if b.hasInlines() {

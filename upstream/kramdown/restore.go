@@ -16,7 +16,7 @@ func Restore(current, wanted Document) []Edit {
 // restore also returns the ids that the edits may assign.
 func restore(current Document, wanted []Block) ([]Edit, map[string]bool) {
 	p := planner{tree: newTree(current), wanted: map[string]bool{}, whole: current.ID != ""}
-	blocks := p.complete(wanted, "")
+	blocks := p.complete(wanted, &p.root.block)
 	p.arrange(p.root, blocks)
 	p.sweep(p.root)
 	for _, n := range p.unfolded {
@@ -51,13 +51,13 @@ type planner struct {
 }
 
 // complete copies blocks, giving each an id of its own and each container something to contain.
-func (p *planner) complete(blocks []Block, parentType string) []Block {
+func (p *planner) complete(blocks []Block, parent *Block) []Block {
 	blocks = slices.Clone(blocks)
 	if len(blocks) == 0 {
-		blocks = []Block{filler(parentType)}
+		blocks = []Block{filler(parent.Type)}
 	}
-	if parentType == TypeItem && blocks[0].Type == TypeList && !p.isChildOfItem(blocks[0].ID) {
-		blocks = slices.Insert(blocks, 0, filler(parentType)) // or the kernel adds one, with an id that we do not know
+	if first := &blocks[0]; parent.Type == TypeItem && (first.Type == TypeList || parent.task != "" && !first.canStartTask()) && !p.isChildOfItem(first.ID) {
+		blocks = slices.Insert(blocks, 0, filler(parent.Type)) // or the kernel adds one, with an id that we do not know
 	}
 	for i := range blocks {
 		b := &blocks[i]
@@ -66,7 +66,7 @@ func (p *planner) complete(blocks []Block, parentType string) []Block {
 		}
 		p.wanted[b.ID] = true
 		if b.IsContainer() && (len(b.Children) > 0 || p.nodes[b.ID] == nil || p.nodes[b.ID].first != nil) {
-			b.Children = p.complete(b.Children, b.Type)
+			b.Children = p.complete(b.Children, b)
 		}
 	}
 	return blocks

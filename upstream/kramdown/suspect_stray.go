@@ -160,5 +160,3 @@ func isEdge(neighbour byte, beyondSpaces string) bool {
 }
 
 func lastByte(s string) string { return s[max(len(s)-1, 0):] }
-
-func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }

@@ -62,6 +62,8 @@ func plainText(text string, tags *[]string) string {
 		switch c := text[i]; {
 		case closers[i] > 0:
 			n = closers[i]
+		case !isPunct(c):
+			out.WriteByte(c)
 		case c == '\\' && i+1 < len(text) && isPunct(text[i+1]):
 			n = 2
 			out.WriteByte(text[i+1])
