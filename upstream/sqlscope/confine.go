@@ -129,7 +129,9 @@ func (c *Confiner) cost(o *outline, body string, used []table, scope Scope, b ba
 		ctes = append(ctes, t.shadow(b, func(row string) string { return row + ".*" }, func(row string) string { return "likely(" + row + ".rowid)" }))
 	}
 	steps := map[int]*step{0: {}}
-	err := c.indexed.prepare(fmt.Sprintf("EXPLAIN QUERY PLAN WITH %s SELECT * FROM (%s)", strings.Join(ctes, ","), body), nil, func(stmt *sqlite3.Stmt) {
+	// The frame's LIMIT and OFFSET rule out some optimisations, so they are planned too.
+	plan := fmt.Sprintf("EXPLAIN QUERY PLAN WITH %s SELECT * FROM (%s) LIMIT (SELECT 1) OFFSET 0", strings.Join(ctes, ","), body)
+	err := c.indexed.prepare(plan, nil, func(stmt *sqlite3.Stmt) {
 		for stmt.Step() {
 			s := &step{detail: fold(stmt.ColumnText(3))}
 			if parent := steps[stmt.ColumnInt(1)]; parent != nil {

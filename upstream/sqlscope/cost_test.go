@@ -95,6 +95,32 @@ func TestOrdinaryStatementsAreAffordableOnALargeWorkspace(t *testing.T) {
 	}
 }
 
+// The estimate is made from a simpler statement than the one that is sent, and the two must be planned alike.
+func TestStatementsThatNeedNoSizeCheckTakeLinearTime(t *testing.T) {
+	const factor = 3
+	var databases []*database
+	var w *workspace
+	for _, documents := range []int{15, 15 * factor} {
+		w = randomWorkspace(5, documents)
+		databases = append(databases, w.index(t))
+	}
+	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
+		for _, statement := range ordinaryStatements(t, w) {
+			confined, err := confiner.Confine(statement, scope, everyRow)
+			if must(t, err); sizeOfTable.MatchString(confined.SQL) {
+				continue
+			}
+			for _, d := range databases {
+				d.query(t, confined.SQL)
+			}
+			// The constant covers a statement that finds nothing in the smaller workspace.
+			if few, many := databases[0].steps, databases[1].steps; many > few*factor*2+50*len(w.blocks) {
+				t.Errorf("unrestricted %t: %s\n%d steps, and %d on %d times the notes", scope.Unrestricted, statement, few, many, factor)
+			}
+		}
+	}
+}
+
 func TestQuadraticStatementsRunOnlyOnASmallWorkspace(t *testing.T) {
 	d := randomWorkspace(2, 3).index(t)
 	for _, statement := range []string{
