@@ -116,6 +116,7 @@ type storedNode struct {
 	Type       string            `json:"Type,omitzero"`
 	Data       string            `json:"Data,omitzero"`
 	Properties map[string]string `json:"Properties,omitzero"`
+	MarkType   string            `json:"TextMarkType,omitzero"`
 	RefID      string            `json:"TextMarkBlockRefID,omitzero"`
 	RefSubtype string            `json:"TextMarkBlockRefSubtype,omitzero"`
 	Text       string            `json:"TextMarkTextContent,omitzero"`
@@ -149,7 +150,8 @@ func (x *exchange) sendDocumentFile(response *upstream.Response) error {
 		switch {
 		case node.Type == "NodeBlockRefDynamicText": // an old format, which names the target elsewhere
 			node.Data = kramdown.Placeholder
-		case node.RefID != "" && node.RefSubtype != "s":
+		// The kernel empties the id of a ref whose target is gone, and later calls it static. Its anchor stays.
+		case strings.Contains(node.MarkType, "block-ref") && (node.RefID == "" || node.RefSubtype != "s"):
 			refs, anchors = append(refs, node), append(anchors, kramdown.Ref{ID: node.RefID, Anchor: html.UnescapeString(node.Text), Dynamic: true})
 		}
 	})

@@ -39,7 +39,9 @@ func TestContentCannotPullInOrTakeOverAHiddenBlock(t *testing.T) {
 
 func TestANewDocumentTakesOnlyAnUnusedID(t *testing.T) {
 	w := newWorld(t)
-	create := func(id string) args { return args{"notebook": w.Work, "path": "/New", "markdown": "", "id": id, "parentID": ""} }
+	create := func(id string) args {
+		return args{"notebook": w.Work, "path": "/New", "markdown": "", "id": id, "parentID": ""}
+	}
 	w.refused(http.StatusConflict, "filetree/createDocWithMd", create(w.privateDoc), "in use")
 	w.refused(http.StatusConflict, "filetree/createDocWithMd", create(w.Private), "in use")
 	w.ok("filetree/createDocWithMd", create(unknownID)).Want(http.StatusOK, unknownID)

@@ -178,7 +178,7 @@ func (w *Workspace) updateBlock(args writeArgs) ([]operation, error) {
 		}
 		old.Children = nil
 		w.splice(old.doc, old.block, 0, blocks)
-		return append(operations, operation{Action: "appendInsert", Data: dom(blocks, true), ParentID: old.ID}), nil
+		return append(operations, operation{Action: "appendInsert", Data: dom(blocks, true), ID: blocks[0].ID, ParentID: old.ID}), nil
 	}
 	if old.Kind == kindItem && blocks[0].Kind == kindList {
 		blocks[0] = blocks[0].Children[0]

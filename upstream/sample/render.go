@@ -161,7 +161,11 @@ func dom(blocks []*block, topLevel bool) string {
 		}
 		inner := dom(b.Children, false)
 		if !b.isContainer() {
-			inner = `<div contenteditable="true" spellcheck="false">` + html.EscapeString(plainText(b)) + `</div>`
+			text := b.Text
+			if !b.hasInlines() {
+				text = html.EscapeString(plainText(b))
+			}
+			inner = `<div contenteditable="true" spellcheck="false">` + text + `</div>`
 		}
 		fmt.Fprintf(&out, ` data-type="%s">%s</div>`, kinds[b.Kind].node, inner)
 	}
