@@ -1,0 +1,57 @@
+// Command bench times gatewayd beside its peers, in one interleaved run, and prints the ratios.
+// It writes to the kernel that it is given, so give it a scratch one.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+)
+
+type setting struct {
+	Kernel   string `env:"GATEWAYD_TEST_KERNEL_URL" help:"A scratch SiYuan's address."`
+	Token    string `env:"GATEWAYD_TEST_KERNEL_TOKEN" help:"Its API token."`
+	Gatewayd string `type:"existingfile" help:"The binary to measure. By default it is built from this checkout."`
+}
+
+type commands struct {
+	setting
+
+	Generate  generateCommand  `cmd:"" help:"Fill an empty kernel with the benchmark's workspace."`
+	Tools     toolsCommand     `cmd:"" help:"Time the tools beside siyuan-mcp, and appends beside the kernel."`
+	Hop       hopCommand       `cmd:"" help:"Count checked, audited calls a second beside plain proxies."`
+	Width     widthCommand     `cmd:"" help:"Time every tool, every class of endpoint and the commands."`
+	Catalog   catalogCommand   `cmd:"" help:"Time a resolve beside /healthz."`
+	Footprint footprintCommand `cmd:"" help:"Measure start-up, memory, a large upload and a soak. Linux only."`
+}
+
+func main() {
+	var line commands
+	parsed := kong.Parse(&line, kong.Name("bench"), kong.ShortUsageOnError())
+	defer func() {
+		if cause := recover(); cause != nil {
+			failed, expected := cause.(failure)
+			if !expected {
+				panic(cause)
+			}
+			fmt.Fprintln(os.Stderr, "bench:", failed.error)
+			os.Exit(1)
+		}
+	}()
+	check(parsed.Run(line.setting))
+}
+
+// failure unwinds the run, so that the deferred calls stop what it started. A wrong reply must never become a figure.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
