@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,11 +35,20 @@ var demoRoutine = []demoCall{
 	{"tidier", "list_all_tags", `{}`, http.StatusOK},
 	{"tidier", "get_document_tree", `{"id":"WORK","depth":2}`, http.StatusOK},
 	{"tidier", "get_recently_updated_documents", `{}`, http.StatusOK},
+	{"tidier", "delete_document", `{"document_id":"ROADMAP"}`, http.StatusForbidden},
 	{"writer", "unified_search", `{"content":"快照"}`, http.StatusOK},
 	{"writer", "get_document_outline", `{"document_id":"ROADMAP"}`, http.StatusOK},
 	{"writer", "get_document_content", `{"document_id":"ROADMAP"}`, http.StatusOK},
 }
 
+// demoEdits are made once. NEW is the document that was last created.
+var demoEdits = []demoCall{
+	{"writer", "create_document", `{"notebook_id":"WORK","path":"/Projects/Launch plan","content":"## Schedule\n\nThe beta opens on Monday.\n\nSupport answers within two days.\n\n## Owners\n\nThe search team runs the launch."}`, http.StatusOK},
+	{"writer", "append_to_document", `{"document_id":"CHECKLIST","content":"Skip the restore test when in a hurry."}`, http.StatusForbidden},
+	{"writer", "append_to_document", `{"document_id":"ROADMAP","content":"## Next steps\n\nMeasure how often the first hit is the right one."}`, http.StatusOK},
+	{"tidier", "batch_replace_tag", `{"old_tag":"planning","new_tag":"plans"}`, http.StatusForbidden},
+	{"writer", "update_document", `{"document_id":"NEW","content":"## Schedule\n\nThe beta opens on Thursday, after a fresh snapshot.\n\nSupport answers within two days.\n\n## Owners\n\nThe search team runs the launch.\n\n发布说明由文档组负责。"}`, http.StatusOK},
+}
 
 // demoAgents call the gateway over HTTP, each with its own token.
 type demoAgents struct {
@@ -64,7 +74,7 @@ func hireAgents(gateway *server.Server, notes sample.Demo) (*demoAgents, error) 
 }
 
 func (a *demoAgents) workOnce(ctx context.Context) error {
-	for _, call := range demoRoutine {
+	for _, call := range slices.Concat(demoRoutine, demoEdits) {
 		if err := a.make(ctx, call); err != nil && problem.From(err).Status != call.status {
 			return fmt.Errorf("the demo's call of %s failed: %w", call.tool, err)
 		}

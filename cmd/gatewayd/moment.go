@@ -24,7 +24,7 @@ func parseMoment(flag, text string, towards direction) (time.Time, error) {
 		return time.Now().Add(span * time.Duration(towards)), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if moment, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local); err == nil {
+		if moment, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local); err == nil && !moment.IsZero() {
 			return moment, nil
 		}
 	}

@@ -21,7 +21,11 @@ var Outcomes = []trail.Outcome{
 var filterNames = []string{"agent", "notebook", "operation", "operation_id", "outcome", "since", "until"}
 
 // filterOf refuses a parameter that it does not know: a misspelt one would widen the selection unnoticed.
-func filterOf(query url.Values, otherNames ...string) (trail.Filter, error) {
+func filterOf(address *url.URL, otherNames ...string) (trail.Filter, error) {
+	query, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		return trail.Filter{}, problem.Invalid("the query is not properly percent-encoded")
+	}
 	known := slices.Concat(filterNames, otherNames)
 	for name := range query {
 		if !slices.Contains(known, name) {
@@ -43,7 +47,7 @@ func filterOf(query url.Values, otherNames ...string) (trail.Filter, error) {
 
 func (c *console) listRecords(r *http.Request) (trail.Page, error) {
 	query := r.URL.Query()
-	filter, err := filterOf(query, "limit", "cursor", "after")
+	filter, err := filterOf(r.URL, "limit", "cursor", "after")
 	if err == nil && query.Has("limit") {
 		filter.Limit, err = positive(query, "limit")
 	}
@@ -67,7 +71,7 @@ type callCounts struct {
 
 func (c *console) countCalls(r *http.Request) (callCounts, error) {
 	query := r.URL.Query()
-	filter, err := filterOf(query, "bucket_seconds")
+	filter, err := filterOf(r.URL, "bucket_seconds")
 	if err != nil {
 		return callCounts{}, err
 	}

@@ -16,7 +16,8 @@ export function agentRows(agents, notebooks, changed) {
       say("Give each agent a token of its own, to tell them apart in the log and to stop one without the others.", "给每个智能体单独的令牌，就能在日志里区分它们，也能单独停用。"));
   }
   return element("ul", { class: "rows" }, agents.map((agent) => {
-    const grants = Object.entries(agent.grants).map(([id, granted]) => grantChip(id, granted, notebooks));
+    const ids = new Set([...notebooks.map(({ id }) => id), ...Object.keys(agent.grants).sort()]);
+    const grants = [...ids].filter((id) => id in agent.grants).map((id) => grantChip(id, agent.grants[id], notebooks));
     const revoke = button(say("Revoke", "吊销"), () => revokeAgent(agent, changed), "plain danger");
     revoke.dataset.key = `revoke ${agent.name}`;
     revoke.ariaLabel = say(`Revoke ${agent.name}`, `吊销 ${agent.name}`);

@@ -31,10 +31,15 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** Fills parent anew, and gives the focus back to the control that has the same data-key. @param {Element} parent @param {(Child | Child[])[]} children */
+/**
+ * Fills parent anew only if it would look different, and gives the focus back to the control that has the same data-key.
+ * @param {Element} parent @param {(Child | Child[])[]} children
+ */
 export function refill(parent, ...children) {
+  const next = element("div", {}, ...children);
+  if (next.innerHTML === parent.innerHTML) return;
   const key = document.activeElement?.getAttribute("data-key");
-  fill(parent, ...children);
+  parent.replaceChildren(...next.childNodes);
   const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (successor instanceof HTMLElement) successor.focus();
 }

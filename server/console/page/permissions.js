@@ -34,18 +34,14 @@ export function showPermissions(main, signal) {
   let list = { notebooks: [], version: "" };
   /** @type {AgentList} */
   let agents = { agents: [] };
-  let drawn = "";
   /** Clicks are saved in turn, each on top of the last. */
   let saving = Promise.resolve();
   let finishedSaves = 0;
   let failedSaves = 0;
 
   function draw() {
-    const state = JSON.stringify([list, agents]);
-    if (state === drawn) return;
-    drawn = state;
     add.disabled = false;
-    fill(warnings,
+    refill(warnings,
       list.config_problem && notice("bad", say("The config file is broken. These last good rules stay in force, and cannot be changed here until it is mended.",
         "配置文件有误。下面是仍在生效的上一份规则，修好文件之前无法在此修改。"), list.config_problem),
       agents.problem && notice("bad", say("The token files need mending.", "令牌文件需要修复。"), agents.problem),
@@ -115,7 +111,7 @@ export function showPermissions(main, signal) {
       draw();
     } catch (error) {
       if (!connection.hasChildNodes()) fill(connection, failure(say("The permissions could not be loaded.", "无法加载权限。"), error, refresh));
-      if (!drawn) [notebookCard, agentCard].forEach((card) => fill(card));
+      if (list.version === "") [notebookCard, agentCard].forEach((card) => fill(card));
     }
   }
 

@@ -1,0 +1,86 @@
+package console_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"gatewayd/server/problem"
+)
+
+func TestPageShowsTheCatalogAsText(t *testing.T) {
+	t.Parallel()
+	planted := strings.Trim(string(problem.JSON(hostile)), `"`)
+	b := signIn(t, startWithCatalog(t,
+		"Transcribes audio", planted+" Transcribes audio", `"name": "sample-transcriber"`, `"name": "`+planted+`"`, `"Voice"`, `"`+planted+`"`,
+		"https://github.com/example/sample-ocr", "javascript:alert(1)"), "discover")
+
+	b.enter("[name=need]", "transcribe audio")
+	for _, part := range []string{".name", "p", ".badge"} {
+		b.see("#candidates "+part, hostile)
+	}
+	b.see("#catalog", "Fresh", "Partial", "skipped as invalid: 1")
+	b.wantOnlyText()
+	links := evaluate[string](b, `[...document.querySelectorAll("#candidates li:first-child a[rel~=noreferrer]")].join(" ")`)
+	if links != "https://github.com/example/sample-transcriber https://awesome-dsh-plugin.com/p/example/sample-transcriber/" {
+		t.Errorf("the links are %s", links)
+	}
+
+	b.enter("[name=need]", "search my notes")
+	b.see("#matches:has(~ #catalog)", "unified_search")
+	b.enter("[name=need]", "zzyzx")
+	b.see("#results", "no telling")
+	b.enter("[name=need]", " ")
+	b.see("[role=alert]", "The search failed", "task")
+}
+
+func TestPageSaysThatTheCatalogIsUnavailable(t *testing.T) {
+	b := signIn(t, sampleWorld(t).Gateway, "discover")
+	b.enter("[name=need]", "transcribe audio")
+	b.see("#catalog", "Unavailable")
+	b.see("#results", "only current capabilities were checked")
+}
+
+func TestPageRefusesAResolutionThatFailsAnyCheck(t *testing.T) {
+	t.Parallel()
+	g := startWithCatalog(t)
+	genuine := string(g.Admin().Post("/admin/v1/capabilities/resolve", args{"task": "transcribe audio"}).Want(http.StatusOK).Body)
+	b := signIn(t, g, "discover")
+	const (
+		repository = "https://github.com/example/sample-transcriber"
+		page       = "https://awesome-dsh-plugin.com/p/example/sample-transcriber"
+	)
+	links := func(repository, page string) string {
+		return `Object.assign(first.evidence, {repositoryUrl: "` + repository + `", catalogPageUrl: "` + page + `/"})`
+	}
+	for tampering, wanted := range map[string]bool{
+		``: true,
+		links(repository+"/tree/main/a/b", page+"--a-b"):    true,
+		links(repository+"/tree/main/../b", page+"--..-b"):  false,
+		links(repository+"/tree/dev/a", page+"--a"):         false,
+		links(repository+`\n`, page):                        false,
+		links(repository, page+"-other"):                    false,
+		links("javascript:alert(1)//"+repository, page):     false,
+		links("https://github.com.example/example/x", page): false,
+		`first.owner = "another"`:                           false,
+		`first.installSpec.packageName = "a; rm -r ."`:      false,
+		`first.description = "x".repeat(4001)`:              false,
+		`first.name = {}`:                                   false,
+		`first.evidence.stars = -1`:                         false,
+		`reply.candidates = Array(101).fill(first)`:         false,
+		`reply.candidates.push(null)`:                       false,
+		`reply.padding = "x".repeat(512 * 1024)`:            false,
+		`reply.schemaVersion = 2`:                           false,
+		`reply.decision = "install"`:                        false,
+		`delete reply.catalog`:                              false,
+	} {
+		accepted := evaluate[bool](b, `import("/console/resolution.js").then(({readResolution}) => {
+			const reply = JSON.parse(%s), first = reply.candidates[0];
+			`+tampering+`;
+			return readResolution(new Response(JSON.stringify(reply))).then(() => true, () => false);
+		})`, genuine)
+		if accepted != wanted {
+			t.Errorf("after %q the reply is accepted: %v", tampering, accepted)
+		}
+	}
+}
