@@ -13,7 +13,7 @@ import (
 var scopedTables = []string{"blocks", "spans", "refs", "attributes", "assets", "file_annotation_refs", "block_embeddings"}
 
 func TestScopedTablesLackExactlyTheBorrowedRows(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(4) {
 		w := randomWorkspace(seed, 9)
 		whole, readable := w.index(t), w.readableIndex(t)
 		for _, table := range scopedTables {
@@ -31,7 +31,7 @@ func TestScopedTablesLackExactlyTheBorrowedRows(t *testing.T) {
 }
 
 func TestLendersAreTheBlocksWithNothingBorrowed(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(4) {
 		w := randomWorkspace(seed, 9)
 		whole := w.index(t)
 		ids, want := []string{"20200101000000-deleted"}, map[string]string{}

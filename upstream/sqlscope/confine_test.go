@@ -94,7 +94,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 func TestConfinerOutlivesAStatementThatExhaustsItsMemory(t *testing.T) {
 	c := sqlscope.NewConfiner()
 	defer c.Close()
-	statement := chain("SELECT 1 IN ("+strings.Repeat("1,", 50_000)+"1)", "SELECT v FROM @ UNION SELECT v FROM @", 30)
+	statement := chain("SELECT '"+strings.Repeat("x", 200_000)+"'", "SELECT v FROM @ UNION SELECT v FROM @", 30)
 	_, err := c.Confine(statement, noDiary, sqlscope.Limits{})
 	refused(t, statement, err, sqlscope.TooCostly, "too complex")
 	_, err = c.Confine("SELECT id FROM blocks", noDiary, sqlscope.Limits{})

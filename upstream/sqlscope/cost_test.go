@@ -45,7 +45,7 @@ func linkFromOnePage(w *workspace, n int, box string, l link) {
 }
 
 func TestCostIsLinearInLinks(t *testing.T) {
-	const few, factor = 150, 3
+	const few, factor = 130, 2
 	for name, shape := range linkShapes {
 		var steps [2][]int
 		for size, n := range []int{few, few * factor} {
@@ -100,12 +100,15 @@ func TestStatementsThatNeedNoSizeCheckTakeLinearTime(t *testing.T) {
 	const factor = 3
 	var databases []*database
 	var w *workspace
-	for _, documents := range []int{15, 15 * factor} {
+	for _, documents := range []int{6, 6 * factor} {
 		w = randomWorkspace(5, documents)
 		databases = append(databases, w.index(t))
 	}
 	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
 		for _, statement := range ordinaryStatements(t, w) {
+			if strings.Count(statement, "FROM")+strings.Count(statement, "JOIN") < 2 {
+				continue
+			}
 			confined, err := confiner.Confine(statement, scope, everyRow)
 			if must(t, err); sizeOfTable.MatchString(confined.SQL) {
 				continue

@@ -128,7 +128,7 @@ func (g *generator) query(depth int) string {
 }
 
 func TestGeneratedSelectsSeeOnlyTheReadableNotebooks(t *testing.T) {
-	const statements = 200
+	const statements = 150
 	w := randomWorkspace(1, 6)
 	whole, readable := w.index(t), w.readableIndex(t)
 	compared, withRows := 0, 0

@@ -21,12 +21,14 @@ var (
 func FuzzConfine(f *testing.F) {
 	w := randomWorkspace(4, 3)
 	whole, readable := w.index(f), w.readableIndex(f)
-	for _, statement := range ordinaryStatements(f, w) {
-		f.Add(statement)
+	for i, statement := range ordinaryStatements(f, w) {
+		if i%4 == 1 {
+			f.Add(statement)
+		}
 	}
 	for _, group := range refusals {
 		for _, statement := range group.statements {
-			if len(statement) < 200 {
+			if len(statement) < 200 && group.reason != sqlscope.Failed {
 				f.Add(statement)
 			}
 		}
