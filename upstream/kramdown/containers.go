@@ -1,6 +1,9 @@
 package kramdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (p *parser) superBlock(i, end int, s string) (Block, int) {
 	children, closing := p.blocks(i+1, end, true)
@@ -90,6 +93,9 @@ func (p *parser) list(i, end int) (Block, int) {
 			}
 		}
 		item.Children, _ = p.blocks(i, next, false)
+		if p.notes != nil && startsWithAttrsInCode(item.Children) {
+			p.doubt(i) // the kernel gives them to the item
+		}
 		p.pending = append(p.pending, item)
 		i = next
 	}
@@ -112,7 +118,7 @@ func (p *parser) doubtItem(i, end, width int, item Block, content string) {
 	_, attrsBelow := attrLine(below)
 	switch first := startType(content); {
 	case item.task == "":
-		if content == "" && item.Attrs == "" && startType(below) != TypeList {
+		if content == "" && item.Attrs == "" {
 			p.doubt(i + 1)
 		}
 	case attrsBelow && (content == "" || first == TypeHeading):
@@ -121,6 +127,11 @@ func (p *parser) doubtItem(i, end, width int, item Block, content string) {
 	case first != TypeParagraph:
 		p.doubt(i)
 	}
+}
+
+func startsWithAttrsInCode(blocks []Block) bool {
+	i := slices.IndexFunc(blocks, func(b Block) bool { return !b.IsEmpty() })
+	return i >= 0 && blocks[i].Type == TypeCode && strings.HasPrefix(strings.TrimSpace(blocks[i].Text()), "{:")
 }
 
 // itemHead reads an item's marker, attributes and check box. width is the indentation of its further lines.

@@ -60,6 +60,7 @@ func TestPrepareRestoresAnAnchorOnlyInARef(t *testing.T) {
 		"$((ID 'P'))$":                      "$((ID))$",
 		"[((ID 'P'))](u)":                   "[((ID))](u)",
 		"**&lt;xmp&gt;**\n\n((ID 'P'))":     "**&lt;xmp&gt;**\n\n((ID))",
+		"a@b.c>" + refSpan("ID", "P"):       "a@b.c>" + refSpan("ID", "ID"),
 		"<div><pre>\n\n((ID 'P'))":          "<div><pre>\n\n((ID))",
 		"((" + nthID(9) + " 'P')) (( 'P'))": "((" + nthID(9) + ")) ",
 	} {

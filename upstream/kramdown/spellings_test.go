@@ -43,6 +43,7 @@ var takeovers = map[kramdown.Format][]string{
 		"> twin\n> {: id=\"ID\"}",
 		"- {: id=\"ID\"}twin",
 		"1. {: id=\"ID\"}[ ] twin",
+		"- ~~~\n  {: id=\"ID\"}\n  twin\n  ~~~",
 		"- a\n  - twin\n    {: id=\"ID\"}",
 		"{{{row\ntwin\n{: id=\"ID\"}\n\n}}}",
 		"```\ntwin\n```\n{: id=\"ID\"}",

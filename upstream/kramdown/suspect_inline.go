@@ -23,7 +23,7 @@ type inlineSurvey struct {
 // inlines blanks the prose and code spans of a block, up to the first point where the kernel might disagree.
 func (s *survey) inlines(from, to int, inTable bool) {
 	text := s.text[from:to]
-	if disguisesMarkup(text) {
+	if disguisesMarkup(text) || mayEndAddress(text) {
 		return
 	}
 	w := inlineSurvey{survey: s, base: from, ahead: finder{text: text}, inTable: inTable}
@@ -84,6 +84,16 @@ func (s *survey) inlines(from, to int, inTable bool) {
 		}
 		i += n
 	}
+}
+
+// mayEndAddress reports whether text holds "@host>". The kernel can then take any "<" for the start of that address.
+func mayEndAddress(text string) bool {
+	for i := range occurrences(text, "@") {
+		if end := strings.IndexAny(text[i+1:], " \"<>@"); end >= 0 && text[i+1+end] == '>' {
+			return true
+		}
+	}
+	return false
 }
 
 func isWordByte(c byte) bool { return isLetter(c) || c >= 0x80 || c == ':' || c == ',' }
