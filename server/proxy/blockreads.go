@@ -3,6 +3,7 @@ package proxy
 import (
 	"html"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -34,7 +35,7 @@ func (x *exchange) showKramdown(byID map[string]string, mode string) (shown map[
 		return shown, err
 	}
 	for id, text := range shown {
-		shown[id] = kramdown.Flatten(text)
+		shown[id] = strings.TrimSuffix(kramdown.Flatten(text), "\n")
 	}
 	return shown, nil
 }

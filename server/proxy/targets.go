@@ -59,11 +59,16 @@ func targetsOf(arguments reflect.Type) []Target {
 	return targets
 }
 
-func findTargets(within reflect.Type, prefix string, route []int) (targets []Target) {
-	for within.Kind() == reflect.Pointer || within.Kind() == reflect.Slice {
-		within = within.Elem()
+// innermost looks through pointers and lists.
+func innermost(outer reflect.Type) reflect.Type {
+	for outer.Kind() == reflect.Pointer || outer.Kind() == reflect.Slice {
+		outer = outer.Elem()
 	}
-	if within.Kind() != reflect.Struct {
+	return outer
+}
+
+func findTargets(within reflect.Type, prefix string, route []int) (targets []Target) {
+	if within = innermost(within); within.Kind() != reflect.Struct {
 		return nil
 	}
 	for _, field := range reflect.VisibleFields(within) {
