@@ -93,7 +93,7 @@ func TestKernelKeepsAnEditedBlock(t *testing.T) {
 	}
 }
 
-// printedBody gives each block of markdown an attribute of its own, and leaves the ids to the kernel.
+// printedBody gives each block of markdown an attribute of its own, and an unused id.
 func printedBody(markdown string) string {
 	doc := stored(markdown)
 	for b := range doc.All() {
@@ -180,7 +180,7 @@ func refused(links kramdown.Links) bool {
 }
 
 func TestKernelGivesAwayNoIDAfterPrepare(t *testing.T) {
-	k, create := notebook(t)
+	_, create := notebook(t)
 	n, worked := create(t, ""), 0
 	for format, forms := range takeovers {
 		for i, form := range forms {
@@ -190,7 +190,9 @@ func TestKernelGivesAwayNoIDAfterPrepare(t *testing.T) {
 				return slices.ContainsFunc(n.store(content, format), func(print string) bool { return slices.Contains(kramdown.Parse(print).IDs(), unused) })
 			}
 			content := strings.ReplaceAll(spell(form), "foreign", unused[len(unused)-7:])
-			if prepared := kramdown.Prepare(content, format, ""); takes(prepared) && !(strings.Contains(form, "&lt;") && refused(kramdown.Scan(prepared, format))) {
+			prepared := kramdown.Prepare(content, format, "")
+			// A tag written as bold text is not cleaned, but reported for the gateway to refuse.
+			if reported := strings.Contains(form, "&lt;") && refused(kramdown.Scan(prepared, format)); !reported && takes(prepared) {
 				t.Errorf("%q takes the id as %q", form, prepared)
 			}
 			if takes(content) {
@@ -199,7 +201,7 @@ func TestKernelGivesAwayNoIDAfterPrepare(t *testing.T) {
 		}
 	}
 	if t.Logf("%d forms work without Prepare", worked); worked < 15 {
-		t.Errorf("the test sees too few takeovers to prove anything (real kernel: %v)", k.Real)
+		t.Error("the test sees too few takeovers to prove anything")
 	}
 }
 

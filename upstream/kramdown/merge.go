@@ -86,7 +86,7 @@ func (m *merger) visible(b *Block) string {
 		return Hide(b.text, Markdown, m.hidden)
 	}
 	masked := *b
-	masked.text = Hide(b.text, Textmark, m.hidden)
+	masked.text = Hide(flushLeft(b.text), Textmark, m.hidden)
 	text := Hide(masked.cleanSource(), Markdown, m.hidden)
 	if !strings.Contains(text, "\n") {
 		return strings.TrimSpace(text)

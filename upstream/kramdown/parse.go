@@ -158,11 +158,17 @@ func (p *parser) block(i, end, columns int, s string) (Block, int) {
 		return p.flowing(blockType, i, end)
 	}
 	p.lines[i] = s
-	b := p.leaf(blockType, i, i+1)
+	var b Block
+	next := i + 1
+	if p.stored { // a heading may hold line breaks
+		b, next = p.flowing(blockType, i, end)
+	} else {
+		b = p.leaf(blockType, i, next)
+	}
 	if blockType == TypeHeading {
 		b.Subtype = headingSubtypes[headingLevel(s)]
 	}
-	return b, i + 1
+	return b, next
 }
 
 func (p *parser) leaf(blockType string, from, to int) Block {

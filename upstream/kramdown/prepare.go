@@ -14,7 +14,8 @@ import (
 //   - It turns each Placeholder back into the anchor that held stores. Without one, or where the kernel might
 //     not read a ref and so store the anchor as readable text, the ref goes bare.
 //
-// Refs, embeds and databases stay. Scan the result to check them.
+// Refs, embeds and databases stay. Scan the result to check them. Scan also reports, as an embed, formatted text
+// that the kernel could turn into a tag and so into a block with any id.
 func Prepare(content string, format Format, held string) string {
 	if !mayLink(content) {
 		return format.normalize(content)

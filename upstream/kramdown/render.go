@@ -140,6 +140,12 @@ func (p *printer) sibling(b *Block, row *siblings) {
 	if b.IsEmpty() && (p.style != exact || b.Attrs == "") {
 		return
 	}
+	if b.Type == TypeParagraph && p.style != exact && (row.previous == TypeList || row.inItem && !row.printed) {
+		// Here leading spaces would decide what belongs to which item.
+		flush := *b
+		flush.text = flushLeft(b.text)
+		b = &flush
+	}
 	tight := row.inItem && p.style != exact && row.previous == TypeParagraph && b.Type == TypeList && canInterrupt(b)
 	switch {
 	case !row.printed && row.inItem && b.Type == TypeList:
@@ -227,15 +233,7 @@ func (p *printer) item(b *Block, alternate bool) {
 	if p.startsBelowMarker(b) {
 		p.newline()
 	}
-	children := b.Children
-	if len(children) > 0 && children[0].Type == TypeParagraph && p.style != exact {
-		// Spaces after the marker would set how far the rest of the item must be indented.
-		if text := strings.TrimLeft(children[0].text, " \t"+zeroWidth); text != children[0].text {
-			children = slices.Clone(children)
-			children[0].text = text
-		}
-	}
-	p.blocks(children, true)
+	p.blocks(b.Children, true)
 	p.prefix = p.prefix[:outer]
 }
 
@@ -265,6 +263,9 @@ func (p *printer) source(b *Block) string {
 	if p.style != exact {
 		return b.cleanSource()
 	}
+	if b.Type == TypeHeading {
+		return onOneLine(b.text)
+	}
 	if b.Type == TypeParagraph && b.text != "" {
 		return guardLines(b.text, func(line string) string { return zeroWidth + line })
 	}
@@ -281,12 +282,16 @@ func (b *Block) cleanSource() string {
 		rule, _, _ := strings.Cut(rest, "\n")
 		return header + "\n" + shortRule(rule) + rest[len(rule):]
 	case TypeHeading, TypeCallout:
-		return cleanInlines(b.text, nil)
+		return onOneLine(cleanInlines(b.text, nil))
 	case TypeHTML:
 		return strings.Join(strings.FieldsFunc(b.text, func(r rune) bool { return r == '\n' }), "\n")
 	}
 	return b.text
 }
+
+func flushLeft(text string) string { return strings.TrimLeft(text, " \t"+zeroWidth) }
+
+func onOneLine(heading string) string { return strings.ReplaceAll(heading, "\n", "<br>") }
 
 // shortRule respells the rule under a table's header, which the kernel pads to the width of the columns.
 func shortRule(rule string) string {

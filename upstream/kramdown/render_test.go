@@ -29,6 +29,8 @@ func TestMarkdownKeepsTheStructure(t *testing.T) {
 	for print, want := range map[string]string{
 		"- @a\n  @\n@\n\n- @b\n  @\n@":          "- a\n\n* b",
 		"- @ a\n  @\n  - @b\n    @\n  @\n@":     "- a\n  - b",
+		"- @a\n  @\n@\n\n  b\n@":                "- a\n\nb",
+		"# a\nb\n@":                             "# a<br>b",
 		"a\n@\n\n@\n\nb\n@":                     "a\n\nb",
 		"|a|b|\n| :------| ------: |\n|1|2|\n@": "|a|b|\n|:---|---:|\n|1|2|",
 	} {
