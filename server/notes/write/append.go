@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// noWait is how long a turn may take to come and still count as free.
-	noWait = 2 * time.Millisecond
+	// decisionLife is how long the guard's lookup of a document stands. It is less than any write or move takes.
+	decisionLife = 20 * time.Millisecond
 	// maxShipmentBytes bounds the block HTML with which the kernel answers one call.
 	maxShipmentBytes = 8 << 20
 	htmlPerLine      = 400
@@ -26,7 +26,7 @@ const (
 type addition struct {
 	upstream.Addition
 	notebookID string
-	queued     time.Time
+	decided    time.Time
 
 	added upstream.Added
 	// blocks are the new top-level blocks, as read back. Without them, err says why.
@@ -52,13 +52,13 @@ func (op *Operation) AppendToDailyNote(ctx context.Context, notebookID, markdown
 }
 
 func (op *Operation) add(ctx context.Context, job *addition, markdown string, enqueue func()) (blockIDs []string, err error) {
+	job.decided = time.Now()
 	if job.Markdown, err = op.clean(ctx, markdown, job.DocumentID); err != nil {
 		return nil, err
 	}
 	diff := kramdown.Diff("", job.Markdown)
 	op.show(diff)
 	err = op.perform(undo.Record{NotebookID: job.notebookID, DocumentID: job.DocumentID, Diff: diff, Append: true}, func() error {
-		job.queued = time.Now()
 		if enqueue(); len(job.blocks) == 0 {
 			return cmp.Or(job.err, unconfirmed(errors.New("the call that led the batch did not finish")))
 		}
@@ -79,7 +79,7 @@ func (w *Writer) serveDocument(ctx context.Context, documentID string, take func
 	defer w.notes.Turns.Take(documentID)()
 	jobs := take()
 	// The lookup parses the whole document, so it is spared while the decision is fresh.
-	if time.Since(jobs[0].queued) > noWait {
+	if slices.ContainsFunc(jobs, func(job *addition) bool { return time.Since(job.decided) > decisionLife }) {
 		location, err := w.locate(ctx, documentID)
 		jobs = slices.DeleteFunc(jobs, func(job *addition) bool {
 			if job.err = err; err == nil && location.Notebook != job.notebookID {

@@ -48,8 +48,41 @@ func newWork(before kramdown.Document, edits []kramdown.Edit) (w work, err error
 	if cost > longestPiecemeal && w.canRewrite() {
 		w.calls = [][]kramdown.Edit{{{Kind: kramdown.Update, ID: before.ID, Kramdown: stamped(w.wanted.Kramdown(), w.wanted.Blocks[0].ID)}}}
 	}
+	if relinks := w.relinks(); len(relinks) > 0 {
+		w.calls = append(w.calls, relinks)
+	}
 	return w, nil
 }
+
+// relinks writes once more each block whose ref may have arrived before its target, as the kernel cuts such a ref.
+func (w work) relinks() (edits []kramdown.Edit) {
+	present := setOf(w.before.IDs())
+	var written []kramdown.Block
+	for _, edit := range slices.Concat(w.calls...) {
+		switch {
+		case edit.ID == w.before.ID:
+			clear(present)
+		case edit.Kind == kramdown.Delete:
+			delete(present, edit.ID)
+		}
+		if hasRefs(edit.Kramdown) {
+			written = append(written, kramdown.ParseMarkdown(edit.Kramdown).Blocks...)
+		}
+	}
+	if len(written) == 0 {
+		return nil
+	}
+	wanted := blocksByID(w.wanted)
+	cameLater := func(ref kramdown.Ref) bool { return wanted[ref.ID] != nil && !present[ref.ID] }
+	for block := range (kramdown.Document{Blocks: written}).All() {
+		if text := block.Kramdown(); !block.IsContainer() && wanted[block.ID] != nil && slices.ContainsFunc(kramdown.Scan(text, kramdown.Markdown).Refs, cameLater) {
+			edits = append(edits, kramdown.Edit{Kind: kramdown.Update, ID: block.ID, Kramdown: stamped(text, block.ID)})
+		}
+	}
+	return edits
+}
+
+func hasRefs(text string) bool { return len(kramdown.Scan(text, kramdown.Markdown).Refs) > 0 }
 
 // stamped dates the block with the given id. The kernel keeps the date that it is sent, and gives it to the document.
 // The date always differs from the old one, so that it also shows whether the write was made.
@@ -91,7 +124,7 @@ func (w work) grouped() []kramdown.Edit {
 }
 
 var (
-	plainSpan = regexp.MustCompile(`<span data-type="(?:strong|em|s|mark|code)">([\pL\pN](?:[\pL\pN ]*[\pL\pN])?)</span>`)
+	plainSpan = regexp.MustCompile(`<span data-type="(?:strong|em|s|mark)">([\pL\pN](?:[\pL\pN ]*[\pL\pN])?)</span>`)
 	// markup is all that the kernel prints as it stands, but might read as something else.
 	markup = regexp.MustCompile("[*_~^`$#<>&{}\\[\\]|\\\\\t\u00a0]|==|\\(\\(|:[\\w+-]+:|(?m:^ | $)")
 	// boundAttrs tie a block to a database or a deck, which forgets it when the body is written anew.
