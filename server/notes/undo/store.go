@@ -101,15 +101,19 @@ func (s *Store) Begin(record Record) error {
 		return err
 	}
 	_, err = file.Write(line)
+	// Side by side, the two syncs can share one commit of the file system's journal.
+	var syncs sync.WaitGroup
+	defer syncs.Wait()
+	syncs.Go(func() {
+		if folder, err := os.Open(s.config.Dir); err == nil {
+			_ = folder.Sync() // Not every platform can sync a folder.
+			folder.Close()
+		}
+	})
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		s.Forget(record.ID)
-		return err
 	}
-	if folder, err := os.Open(s.config.Dir); err == nil {
-		_ = folder.Sync() // Not every platform can sync a folder.
-		folder.Close()
-	}
-	return nil
+	return err
 }
 
 // Amend sets the fields of changes that are not zero. It does not wait for the disk:

@@ -14,13 +14,8 @@ import (
 	"gatewayd/upstream/kramdown"
 )
 
-const (
-	// decisionLife is how long the guard's lookup of a document stands. It is less than any write or move takes.
-	decisionLife = 20 * time.Millisecond
-	// maxShipmentBytes bounds the block HTML with which the kernel answers one call.
-	maxShipmentBytes = 8 << 20
-	htmlPerLine      = 400
-)
+// decisionLife is how long the guard's lookup of a document stands. It is less than any write or move takes.
+const decisionLife = 20 * time.Millisecond
 
 // addition is one caller's append.
 type addition struct {
@@ -91,13 +86,7 @@ func (w *Writer) serveDocument(ctx context.Context, documentID string, take func
 	if len(jobs) == 0 {
 		return
 	}
-	w.shipments.do("", jobs, func(take func() [][]*addition) {
-		for all := slices.Concat(take()...); len(all) > 0; {
-			count := shipmentLength(all)
-			w.ship(ctx, all[:count])
-			all = all[count:]
-		}
-	})
+	w.shipments.do("", jobs, func(take func() [][]*addition) { w.shipAll(ctx, slices.Concat(take()...)) })
 	w.readBack(ctx, jobs)
 }
 
@@ -120,33 +109,6 @@ func (w *Writer) serveDailyNote(ctx context.Context, notebookID string, jobs []*
 	if err == nil {
 		w.dailyNotes.Store(notebookID, documentID)
 		w.serveDocument(ctx, documentID, func() []*addition { return jobs })
-	}
-}
-
-func shipmentLength(jobs []*addition) int {
-	size := 0
-	for i, job := range jobs {
-		if size += len(job.Markdown) + htmlPerLine*strings.Count(job.Markdown, "\n"); i > 0 && size > maxShipmentBytes {
-			return i
-		}
-	}
-	return len(jobs)
-}
-
-// ship makes one kernel call of the jobs.
-func (w *Writer) ship(ctx context.Context, jobs []*addition) {
-	additions := make([]upstream.Addition, len(jobs))
-	for i, job := range jobs {
-		additions[i] = job.Addition
-	}
-	added, err := w.kernel.Append(ctx, additions)
-	for i, job := range jobs {
-		// One bad append makes the kernel refuse all. The others must neither fail for it nor hear its reason.
-		if len(jobs) > 1 && upstream.Failed(err, upstream.Refused) {
-			w.ship(ctx, jobs[i:i+1])
-		} else {
-			job.added, job.err = added[i], err
-		}
 	}
 }
 

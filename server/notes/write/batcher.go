@@ -1,12 +1,25 @@
 package write
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
+
+// linger is how long callers who were served together are awaited for their next call.
+// Otherwise the first to return would keep all the others waiting for a whole round.
+const linger = 20 * time.Millisecond
 
 // batcher lets callers that share a key be served together. It has no goroutine of its own:
 // the caller at the head of a queue does the work for all who have joined it. The zero value is ready.
 type batcher[Job any] struct {
 	lock   sync.Mutex
 	queues map[string][]ticket[Job]
+	// last is the queue that was served last, and how many callers it had.
+	last struct {
+		key     string
+		callers int
+		ended   time.Time
+	}
 }
 
 type ticket[Job any] struct {
@@ -29,6 +42,9 @@ func (b *batcher[Job]) do(key string, job Job, serve func(take func() []Job)) {
 		return
 	}
 
+	for b.expectsMore(key) {
+		time.Sleep(time.Millisecond)
+	}
 	taken := 1
 	defer func() { b.handOver(key, taken) }()
 	serve(func() (jobs []Job) {
@@ -42,10 +58,17 @@ func (b *batcher[Job]) do(key string, job Job, serve func(take func() []Job)) {
 	})
 }
 
+func (b *batcher[Job]) expectsMore(key string) bool {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	return key == b.last.key && len(b.queues[key]) < b.last.callers && time.Since(b.last.ended) < linger
+}
+
 func (b *batcher[Job]) handOver(key string, served int) {
 	b.lock.Lock()
 	defer b.lock.Unlock()
 	queue := b.queues[key]
+	b.last.key, b.last.callers, b.last.ended = key, len(queue), time.Now()
 	for _, one := range queue[1:served] {
 		one.lead <- false
 	}
