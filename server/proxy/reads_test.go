@@ -15,13 +15,14 @@ import (
 	"gatewayd/upstream/kramdown"
 )
 
-var attributeList = regexp.MustCompile(`\{: [^}]*\}`)
+var attributeList = regexp.MustCompile(`\{: [^}]*\}|<div [^>]*>`)
 
-// meaning decodes JSON, with the attributes in kramdown sorted: the kernel prints them in any order.
+// meaning decodes JSON without what the kernel prints by chance: the order of attributes, and invisible spacers.
 func meaning(t *testing.T, body []byte) (value any) {
 	t.Helper()
+	body = []byte(strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&", "\u200b", "").Replace(string(body)))
 	body = attributeList.ReplaceAllFunc(body, func(list []byte) []byte {
-		return []byte(strings.Join(slices.Sorted(slices.Values(strings.Fields(strings.Trim(string(list), "{:}")))), " "))
+		return []byte(strings.Join(slices.Sorted(slices.Values(strings.Fields(strings.Trim(string(list), "{:}<>")))), " "))
 	})
 	if err := json.Unmarshal(body, &value); err != nil {
 		t.Fatalf("%v: %s", err, body)
@@ -87,7 +88,7 @@ func TestARestrictedCallerGetsTheKernelsRepliesWhereNothingIsHidden(t *testing.T
 	blocks := w.Owner.Children(document)
 	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": document, "attrs": args{"tags": "a,b"}}, nil)
 	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": blocks[1].ID, "attrs": args{"bookmark": "kept", "name": "wharf"}}, nil)
-	w.Owner.CreateDoc(w.Work, "/Linking", "(("+blocks[3].ID+` "there"))`)
+	w.Owner.CreateDoc(w.Work, "/Linking", "(("+blocks[3].ID+` "yonder"))`)
 	w.Owner.CreateDoc(w.Work, "/Mentioning", "the Voyage begins")
 	w.Owner.Flush()
 	w.sameAsKernel(
@@ -96,11 +97,11 @@ func TestARestrictedCallerGetsTheKernelsRepliesWhereNothingIsHidden(t *testing.T
 	if !w.Owner.Real { // the sample's other replies have fewer fields
 		return
 	}
-	w.sameAsKernel(readsOf(w.Reference, document, blocks[3].ID)...)
+	w.sameAsKernel(readsOf(w.Reference, w.referenceDoc, blocks[1].ID)...)
 	within := []string{w.Reference}
 	w.sameAsKernel(
 		read{"bookmark/getBookmark", nil}, read{"ref/getBacklink2", args{"id": document, "k": "", "mk": ""}},
-		read{"export/exportMdContent", args{"id": blocks[3].ID}}, read{"export/exportMdContent", args{"id": blocks[2].ID, "yfm": false, "addTitle": false}},
+		read{"export/exportMdContent", args{"id": blocks[3].ID}}, read{"export/exportMdContent", args{"id": blocks[4].ID, "yfm": false, "addTitle": false}},
 		read{"search/fullTextSearchBlock", args{"query": "jetty", "paths": within}},
 		read{"search/fullTextSearchBlock", args{"query": "Voyage", "paths": within}},
 		read{"search/fullTextSearchBlock", args{"query": "jetty OR absent", "method": 1, "paths": within}},

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gatewayd/audit"
+	"gatewayd/server/servertest"
 	"gatewayd/upstream/kramdown"
 )
 
@@ -183,4 +184,46 @@ func TestAttributesThatReachBeyondTheBlockNeedEverything(t *testing.T) {
 	w.ok("attr/setBlockAttrs", args{"id": w.plain, "attrs": args{"id": w.plain, "custom-a": "one", "custom-b": "two"}})
 	w.ok("attr/setBlockAttrs", args{"id": w.plain, "attrs": args{"custom-a": nil}})
 	w.ok("attr/getBlockAttrs", args{"id": w.plain}).Want(http.StatusOK, "custom-b").Lacks("custom-a")
+}
+
+// An anchor copies all of its target's text, borrowed words included. It must stay hidden when the target then sheds them.
+func TestASecondHandAnchorDoesNotOutliveItsHiding(t *testing.T) {
+	w := newWorld(t)
+	w.needsRealKernel()
+	const item, list, paragraph = "20200101000000-item000", "20200101000000-list000", "20200101000000-para000"
+	for name, shed := range map[string]func(document string){
+		"updating the block": func(string) { w.ok("block/updateBlock", markdown("clean", args{"id": paragraph})) },
+		"updating its list": func(string) {
+			w.ok("block/updateBlock", markdown("- {: id=\""+item+"\"}clean\n  {: id=\""+paragraph+"\"}", args{"id": list}))
+		},
+		"deleting the block":    func(string) { w.ok("block/deleteBlock", args{"id": paragraph}) },
+		"moving the block away": func(string) { w.ok("block/moveBlock", args{"id": paragraph, "parentID": w.workDoc}) },
+		"updating its document": func(document string) {
+			w.ok("block/updateBlock", markdown("- {: id=\""+item+"\"}clean\n  {: id=\""+paragraph+"\"}\n{: id=\""+list+"\"}", args{"id": document}))
+		},
+	} {
+		lending := w.Owner.CreateDoc(w.Work, "/Lending", fmt.Sprintf("- {: id=%q}((%s '%s'))\n  {: id=%q}\n\n  more\n{: id=%q}", item, w.privateBlock, secret, paragraph, list))
+		copying := w.Owner.CreateDoc(w.Work, "/Copying", "start")
+		for _, target := range []string{paragraph, item, list} {
+			w.ok("block/appendBlock", markdown("(("+w.plain+" 'x'))", args{"parentID": copying}))
+			blocks := w.Owner.Children(copying)
+			w.ok("block/transferBlockRef", args{"fromID": w.plain, "toID": target, "refIDs": []string{blocks[len(blocks)-1].ID}, "reloadUI": false})
+		}
+		if !w.stored(copying, secret) {
+			t.Fatalf("the kernel copied nothing: %s", w.Owner.Kramdown(copying))
+		}
+		shed(lending)
+		for _, reply := range []servertest.Reply{
+			w.api("block/getBlockKramdown", args{"id": copying}),
+			w.api("query/sql", args{"stmt": "SELECT content FROM blocks WHERE root_id = '" + copying + "'"}),
+		} {
+			if reply.Holds(secret) {
+				t.Errorf("after %s: %s", name, reply.Body)
+			}
+		}
+		w.Owner.Raw("/api/block/deleteBlock", args{"id": paragraph})
+		w.Owner.Call("/api/filetree/removeDocByID", args{"id": lending}, nil)
+		w.Owner.Call("/api/filetree/removeDocByID", args{"id": copying}, nil)
+		w.Owner.Flush()
+	}
 }
