@@ -762,6 +762,7 @@ paths:
                   agent: {type: string}
                   time: {type: string, format: date-time}
                   document_id: {type: string}
+                  document_path: {type: string, description: Its path of titles today.}
                   notebook_id: {type: string}
                   diff: {type: string}
                   undoable: {type: boolean}

@@ -61,6 +61,15 @@ func TestChangesReachARunningDaemon(t *testing.T) {
 	u.run("audit", "--until", "2020-01-01").lacks("reader")
 }
 
+func TestForgottenConfigFlagIsCaught(t *testing.T) {
+	u := newUser(t)
+	u.serve("--config", "mine.json")
+	for _, arguments := range [][]string{{"grant", "Work", "NONE"}, {"notebooks"}, {"doctor"}} {
+		u.fail("mine.json", arguments...)
+	}
+	u.run("grant", "Work", "NONE", "--config", "mine.json").has("R -> NONE")
+}
+
 func TestUndoCommandPutsBackAWrite(t *testing.T) {
 	u := newUser(t)
 	document := u.kernel.CreateDoc(u.work, "/Plan", "Kept.")

@@ -24,19 +24,20 @@ type demoCall struct {
 	status    int
 }
 
-// demoRoutine leaves the notes as they are, so it can be repeated.
+// demoRoutine can be repeated.
 var demoRoutine = []demoCall{
 	{"researcher", "list_notebooks", `{}`, http.StatusOK},
 	{"researcher", "unified_search", `{"content":"snapshot"}`, http.StatusOK},
 	{"researcher", "get_document_content", `{"document_id":"CHECKLIST"}`, http.StatusOK},
 	{"researcher", "get_backlinks", `{"block_id":"CHECKLIST"}`, http.StatusOK},
 	{"researcher", "get_document_content", `{"document_id":"BUDGET"}`, http.StatusForbidden},
-	{"researcher", "capability_resolve", `{"task":"transcribe a meeting"}`, http.StatusOK},
+	{"researcher", "query_sql", `{"stmt":"SELECT count(*) AS documents FROM blocks WHERE type = 'd'"}`, http.StatusOK},
 	{"tidier", "list_all_tags", `{}`, http.StatusOK},
 	{"tidier", "get_document_tree", `{"id":"WORK","depth":2}`, http.StatusOK},
 	{"tidier", "get_recently_updated_documents", `{}`, http.StatusOK},
 	{"tidier", "delete_document", `{"document_id":"ROADMAP"}`, http.StatusForbidden},
 	{"writer", "unified_search", `{"content":"快照"}`, http.StatusOK},
+	{"writer", "append_to_daily_note", `{"notebook_id":"WORK","content":"Checked the roadmap against the release process."}`, http.StatusOK},
 	{"writer", "get_document_outline", `{"document_id":"ROADMAP"}`, http.StatusOK},
 	{"writer", "get_document_content", `{"document_id":"ROADMAP"}`, http.StatusOK},
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ var levelMarks = map[doctor.Level]string{doctor.OK: "ok", doctor.Warning: "WARN"
 
 func (c *doctorCommand) Run(in invocation) error {
 	address, err := in.address()
-	if err != nil {
+	if err = cmp.Or(err, in.checkConfigChoice()); err != nil {
 		return err
 	}
 	subject := doctor.Subject{Version: buildVersion(), ConfigPath: in.Config, StateDir: in.StateDir, Address: address}

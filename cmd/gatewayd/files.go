@@ -36,6 +36,9 @@ func (o *options) inspect() (audit.Rules, *upstream.Client, error) {
 }
 
 func (in invocation) roster() (roster.Roster, error) {
+	if err := in.checkConfigChoice(); err != nil {
+		return roster.Roster{}, err
+	}
 	rules, kernel, err := in.inspect()
 	if err != nil {
 		return roster.Roster{}, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -77,7 +78,7 @@ func (c *grantCommand) Run(in invocation) error {
 	}
 	change := audit.NotebookChange{ID: notebook.ID, Name: notebook.Name, Before: notebook.Permissions, After: permissions}
 	return c.print(in.stdout, change, func() {
-		fmt.Fprintf(in.stdout, "%s (%s): %s -> %s, saved in %s\n", plain(change.Name), change.ID, change.Before, change.After, plain(store.Path()))
+		fmt.Fprintf(in.stdout, "%s (%s): %s -> %s, saved in %s\n", plain(cmp.Or(change.Name, "A notebook with no known name")), change.ID, change.Before, change.After, plain(store.Path()))
 	})
 }
 

@@ -20,7 +20,7 @@ type options struct {
 	StateDir string `env:"GATEWAYD_STATE_DIR" placeholder:"DIR" help:"The folder for tokens, the audit log and undo data. Default: ${state}."`
 	Listen   string `env:"GATEWAYD_LISTEN" placeholder:"HOST:PORT" help:"The gateway's address. Default: ${listen}."`
 
-	listenGiven bool
+	configGiven, listenGiven bool
 }
 
 func defaultPaths() kong.Vars {
@@ -41,9 +41,10 @@ func defaultPaths() kong.Vars {
 
 // fillDefaults stands in for kong's own defaults, which a variable that is set but empty would override.
 func (o *options) fillDefaults() {
+	o.configGiven, o.listenGiven = o.Config != "", o.Listen != ""
 	defaults := defaultPaths()
 	o.Config, o.StateDir = kong.ExpandPath(cmp.Or(o.Config, defaults["config"])), kong.ExpandPath(cmp.Or(o.StateDir, defaults["state"]))
-	o.Listen, o.listenGiven = cmp.Or(o.Listen, defaultListen), o.Listen != ""
+	o.Listen = cmp.Or(o.Listen, defaultListen)
 }
 
 // overrides reads the secrets from the environment: as flags they would show in the process list.

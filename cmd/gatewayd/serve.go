@@ -36,6 +36,9 @@ func (c *serveCommand) Run(in invocation) error {
 	}
 	config := server.Config{Listener: listener, ConfigPath: in.Config, StateDir: in.StateDir, CatalogFile: c.CatalogFile, Overrides: overrides()}
 	return serve(in, config, func(ctx context.Context, gateway *server.Server) error {
+		if err := in.recordStart(); err != nil {
+			in.note("commands will not notice a forgotten --config: %s", err)
+		}
 		var banner strings.Builder
 		describe(ctx, &banner, gateway)
 		// The line fetches the token, so that no secret ends up in a service's log.

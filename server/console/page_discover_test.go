@@ -1,11 +1,17 @@
 package console_test
 
 import (
+	"errors"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"gatewayd/catalogcache"
 	"gatewayd/server/problem"
+	"gatewayd/server/servertest"
+	"gatewayd/upstream/kerneltest"
 )
 
 func TestPageShowsTheCatalogAsText(t *testing.T) {
@@ -34,11 +40,38 @@ func TestPageShowsTheCatalogAsText(t *testing.T) {
 	b.see("[role=alert]", "The search failed", "task")
 }
 
-func TestPageSaysThatTheCatalogIsUnavailable(t *testing.T) {
-	b := signIn(t, sampleWorld(t).Gateway, "discover")
+// flakySite stands in for the catalog's site.
+type flakySite struct{ up atomic.Bool }
+
+func (s *flakySite) RoundTrip(*http.Request) (*http.Response, error) {
+	if !s.up.Load() {
+		return nil, errors.New("the site is down")
+	}
+	reply := httptest.NewRecorder()
+	reply.Header().Set("Content-Type", "application/json")
+	reply.Write(catalogcache.SampleCatalog())
+	return reply.Result(), nil
+}
+
+func TestPageShowsTheCatalogsState(t *testing.T) {
+	t.Parallel()
+	kernel, site := kerneltest.OpenSample(t), new(flakySite)
+	b := signIn(t, servertest.Start(t, servertest.Options{
+		KernelURL: kernel.URL, KernelToken: kernel.Token, CatalogTransport: site,
+		Config: `{"notebooks": [], "gateway": {"catalog": {"freshSeconds": 1, "retrySeconds": 1}}}`,
+	}), "discover")
 	b.enter("[name=need]", "transcribe audio")
-	b.see("#catalog", "Unavailable")
-	b.see("#results", "only current capabilities were checked")
+	b.see("#results", "Unavailable", "only current capabilities were checked")
+
+	for _, state := range []string{"Fresh", "Stale"} {
+		site.up.Store(state == "Fresh")
+		kernel.Eventually("the catalog to be "+state, func() bool {
+			b.click(".need button")
+			b.count("#catalog", 1)
+			return strings.Contains(b.text("#catalog"), state)
+		})
+		b.see("#candidates", "sample-transcriber")
+	}
 }
 
 func TestPageRefusesAResolutionThatFailsAnyCheck(t *testing.T) {

@@ -147,6 +147,14 @@ func TestPageFollowsAndFiltersActivity(t *testing.T) {
 func TestPageShowsAWriteAndUndoesIt(t *testing.T) {
 	w := sampleWorld(t)
 	b := signIn(t, w.Gateway, "activity")
+	// The write is held until the page has shown it as pending.
+	w.Tap.Intercept(func(reply http.ResponseWriter, r *http.Request, kernel http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/getBlockKramdown") {
+			w.Tap.Intercept(nil)
+			b.see("tbody tr:first-child", "append_to_document", "Pending")
+		}
+		kernel.ServeHTTP(reply, r)
+	})
 	document, _ := appendAsWriter(w, "Unwanted: `"+hostile+"`")
 	b.see("tbody tr:first-child", "append_to_document", "Allowed")
 	b.count("tbody tr", 2)

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-json-experiment/json"
@@ -13,7 +14,25 @@ import (
 	"gatewayd/server/tools"
 )
 
-func (c *console) showOperation(r *http.Request) (tools.Operation, error) {
+// titlePatience is short, since a diff is of use without its document's title.
+const titlePatience = 2 * time.Second
+
+type shownOperation struct {
+	tools.Operation
+	// DocumentPath is the document's path of titles today, if SiYuan tells.
+	DocumentPath string `json:"document_path,omitzero"`
+}
+
+func (c *console) showOperation(r *http.Request) (shown shownOperation, err error) {
+	if shown.Operation, err = c.findOperation(r); shown.DocumentID != "" {
+		ctx, cancel := context.WithTimeout(r.Context(), titlePatience)
+		defer cancel()
+		shown.DocumentPath, _ = c.Kernel.TitlePath(ctx, shown.DocumentID)
+	}
+	return shown, err
+}
+
+func (c *console) findOperation(r *http.Request) (tools.Operation, error) {
 	operation, held := c.Tools.Operation(chi.URLParam(r, "id"))
 	if !held {
 		return operation, problem.New(problem.NotFound, "the undo store holds no operation with this id; it keeps each for a limited time")
@@ -27,7 +46,7 @@ func (c *console) undoOperation(r *http.Request) (any, error) {
 	if _, err := decode[struct{}](r); err != nil {
 		return nil, err
 	}
-	operation, err := c.showOperation(r)
+	operation, err := c.findOperation(r)
 	if err != nil {
 		return nil, err
 	}

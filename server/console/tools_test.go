@@ -31,7 +31,7 @@ func TestOwnerUndoesAWriteWhateverThePermissionsAreNow(t *testing.T) {
 	document, operation := appendAsWriter(w, "An unwanted line.")
 	w.Allow(w.Work, audit.None)
 	path := "/admin/v1/operations/" + operation
-	w.Admin().Get(path).Want(http.StatusOK, "+An unwanted line.", `"agent":"writer"`, `"undoable":true`)
+	w.Admin().Get(path).Want(http.StatusOK, "+An unwanted line.", `"agent":"writer"`, `"undoable":true`, `"document_path":"/Plan"`)
 	w.Admin().Post(path+"/undo", args{"dry_run": true}).Want(http.StatusBadRequest)
 
 	w.Admin().Post(path+"/undo", nil).Want(http.StatusOK)

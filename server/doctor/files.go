@@ -23,7 +23,8 @@ func (e examination) config() Finding {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Finding{Level: Warning,
 			Summary: e.say("There is no config at %s yet, so every notebook has R.", "%s 还不存在，所有笔记本默认可读（R）。", e.ConfigPath),
-			Fix:     e.say("Run `gatewayd grant NOTEBOOK NONE` for each private notebook; that creates it.", "对每个私密笔记本运行 `gatewayd grant 笔记本 NONE`，配置会自动创建。")}
+			Fix: e.say("The gateway creates it at its first start. Run `gatewayd grant NOTEBOOK NONE` for each private notebook.",
+				"网关第一次启动时会创建它。请对每个私密笔记本运行 `gatewayd grant 笔记本 NONE`。")}
 	}
 	if err == nil {
 		err = checkReplaceable(path)
@@ -77,7 +78,7 @@ func (e examination) fileModes() Finding {
 	}
 	if len(open) > 0 {
 		return Finding{Level: Warning, Detail: strings.Join(modes, ", "),
-			Summary: e.say("Other users of this machine have access to the gateway's files.", "本机的其他用户可以访问网关的文件。"),
+			Summary: e.say("Some of the gateway's files have modes that admit other users of this machine.", "网关的部分文件对本机其他用户开放了权限。"),
 			Fix:     e.say("Run `chmod go-rwx %s`.", "运行 `chmod go-rwx %s`。", strings.Join(open, " "))}
 	}
 	return Finding{Level: OK, Summary: e.say("The config and the state folder are private.", "配置和状态文件夹仅本人可访问。")}

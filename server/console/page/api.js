@@ -16,7 +16,7 @@ import { say } from "./language.js";
  *   operation_id?: string, change?: Change, duration_ms: number}} AuditRecord
  * @typedef {{records: AuditRecord[], next_cursor?: string, newer_cursor: string}} RecordPage
  * @typedef {{start: string, allowed: number, denied: number}} Bucket
- * @typedef {{diff: string, undoable: boolean, reason?: string, undone: boolean}} Operation
+ * @typedef {{diff: string, document_path?: string, undoable: boolean, reason?: string, undone: boolean}} Operation
  * @typedef {{check: string, level: "ok" | "warning" | "failure" | "skipped", summary: string, detail?: string, fix?: string}} Finding
  * @typedef {{version: string, findings: Finding[]}} Report
  * @typedef {{body?: object, query?: Record<string, string>, headers?: Record<string, string>, signal?: AbortSignal}} CallOptions

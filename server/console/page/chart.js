@@ -15,6 +15,7 @@ const spans = () => [
 
 /** Counting reads the log, so the chart rests this many times as long as its last count took. */
 const restFactor = 20;
+const longestRestMilliseconds = 60_000;
 
 /** @param {AbortSignal} viewSignal */
 export function createChart(viewSignal) {
@@ -51,7 +52,7 @@ export function createChart(viewSignal) {
       fill(totals);
       fill(plot, element("p", { class: "muted" }, say("The calls could not be counted. Trying again…", "无法统计调用次数，正在重试…")));
     }
-    restUntil = Date.now() + restFactor * (Date.now() - started);
+    restUntil = Date.now() + Math.min(restFactor * (Date.now() - started), longestRestMilliseconds);
   }
 
   /** @param {Bucket[]} buckets @param {boolean} withSeconds */

@@ -11,11 +11,11 @@ import { readResolution } from "./resolution.js";
 export function showDiscover(main, viewSignal) {
   const need = element("input", {
     name: "need", type: "search", required: true, autocomplete: "off", class: "grow", "aria-label": say("What do you need?", "你需要什么？"),
-    placeholder: say("What do you need? In English or Chinese", "你需要什么？中文、英文都可以"),
+    placeholder: say("What do you need?", "你需要什么？"),
   });
   const examples = [say("transcribe a meeting", "把会议录音转成文字"), say("search my notes", "搜索笔记"), say("text from a screenshot", "识别截图里的文字")];
   const results = element("div", { class: "stack", id: "results", "aria-live": "polite" }, element("div", { class: "card" }, empty(
-    say("Describe a task in a few words", "用几个词描述一件事"),
+    say("Describe a task, in English or Chinese", "用中文或英文描述一件事"),
     say("The first search downloads the public catalog. What you type stays on this machine.", "第一次搜索会下载公开的插件目录。你输入的内容不会离开本机。"),
     element("div", { class: "tags" }, examples.map((example) => button(example, () => { need.value = example; need.focus(); search(); }))))));
   let latest = new AbortController();

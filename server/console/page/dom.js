@@ -98,7 +98,7 @@ export function loading() {
 
 /** @param {"h1" | "h2"} level @param {string} title @param {string} lead @param {Child} [action] */
 export function heading(level, title, lead, action) {
-  return element("div", { class: "heading" }, element("div", {}, element(level, {}, title), element("p", {}, withCode(lead))), action);
+  return element("div", { class: "heading" }, element(level, {}, title), element("p", {}, withCode(lead)), action);
 }
 
 /** Opens a modal dialog, which Escape closes. @param {string} title @param {(Child | Child[])[]} children */

@@ -62,7 +62,7 @@ function openRecord(record) {
     [say("Outcome", "结果"), [outcomeBadge(record), record.code && ` ${record.status} ${record.code}`]],
     [say("Agent", "智能体"), [record.agent, element("span", { class: "muted" }, ` · ${record.surface}`)]],
     [say("Time", "时间"), [new Date(record.time).toLocaleString(language, { hourCycle: "h23" }),
-      !record.change && element("span", { class: "muted" }, ` · ${formatNumber(record.duration_ms)} ms`)]],
+      !record.change && element("span", { class: "muted" }, ` · ${formatNumber(Math.ceil(record.duration_ms))} ms`)]],
     [say("Concerns", "涉及"), concerns(record)],
     [say("Targets", "目标"), record.targets.length > 0 && element("span", { class: "id" }, record.targets.join(", ") + omitted)],
     [say("Request id", "请求 id"), element("span", { class: "id" }, record.request_id)],
@@ -103,7 +103,8 @@ async function showWrite(place, path) {
     element("span", { class: "muted small grow" }, say("Undo puts back only this write, and refuses if the target has changed since.", "撤销只还原这一次写入；如果目标之后又被改过，会拒绝撤销。")), undo);
   if (operation.undone) fill(ending, undone);
   else fill(ending, operation.undoable ? footer : notice("quiet", say("This write cannot be undone.", "这次写入无法撤销。"), operation.reason));
-  fill(place, operation.diff ? diffView(operation.diff) : element("p", { class: "muted" }, say("No text changed.", "没有文字变化。")), ending);
+  fill(place, operation.document_path && element("bdi", { class: "name" }, operation.document_path),
+    operation.diff ? diffView(operation.diff) : element("p", { class: "muted" }, say("No text changed.", "没有文字变化。")), ending);
 }
 
 /** @param {string} diff In the unified format. */
