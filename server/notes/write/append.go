@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"gatewayd/server/notes"
 	"gatewayd/server/notes/undo"
@@ -14,14 +13,11 @@ import (
 	"gatewayd/upstream/kramdown"
 )
 
-// decisionLife is how long the guard's lookup of a document stands. It is less than any write or move takes.
-const decisionLife = 20 * time.Millisecond
-
 // addition is one caller's append.
 type addition struct {
 	upstream.Addition
 	notebookID string
-	decided    time.Time
+	decided    decision
 
 	added upstream.Added
 	// blocks are the new top-level blocks, as read back. Without them, err says why.
@@ -47,7 +43,7 @@ func (op *Operation) AppendToDailyNote(ctx context.Context, notebookID, markdown
 }
 
 func (op *Operation) add(ctx context.Context, job *addition, markdown string, enqueue func()) (blockIDs []string, err error) {
-	job.decided = time.Now()
+	job.decided = op.decided
 	if job.Markdown, err = op.clean(ctx, markdown, job.DocumentID); err != nil {
 		return nil, err
 	}
@@ -73,8 +69,7 @@ func (op *Operation) clean(ctx context.Context, markdown, documentID string) (st
 func (w *Writer) serveDocument(ctx context.Context, documentID string, take func() []*addition) {
 	defer w.notes.Turns.Take(documentID)()
 	jobs := take()
-	// The lookup parses the whole document, so it is spared while the decision is fresh.
-	if slices.ContainsFunc(jobs, func(job *addition) bool { return time.Since(job.decided) > decisionLife }) {
+	if slices.ContainsFunc(jobs, func(job *addition) bool { return job.decided.isStale() }) {
 		location, err := w.locate(ctx, documentID)
 		jobs = slices.DeleteFunc(jobs, func(job *addition) bool {
 			if job.err = err; err == nil && location.Notebook != job.notebookID {

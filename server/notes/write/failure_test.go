@@ -9,6 +9,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/servertest"
+	"gatewayd/upstream/kerneltest"
 )
 
 // threeSteps makes a document and an overwrite that takes an update, an insert and a delete.
@@ -86,6 +87,28 @@ func TestWhatCannotBePutBackIsNamedAndCanBeUndoneLater(t *testing.T) {
 	w.Owner.UpdateBlock(paragraph(t, w, id, "the first"), "the owner's words")
 	undo(t, w.Client, failure).Want(http.StatusConflict)
 	equal(t, "whether the owner's edit stands", strings.HasPrefix(body(w, id), "the owner's words"), true)
+}
+
+func TestAnEditThatTimesOutIsNotPutBackBlindly(t *testing.T) {
+	kernel := kerneltest.Open(t)
+	w := &world{Owner: kernel, Tap: servertest.NewTap(t, kernel.URL), Work: kernel.CreateNotebook("Work")}
+	w.Gateway = servertest.Start(t, servertest.Options{KernelURL: w.Tap.URL, KernelToken: kernel.Token, Config: `{"notebooks": [], "gateway": {"writeTimeoutSeconds": 1}}`})
+	w.Allow(w.Work, audit.Full)
+	id, overwrite := threeSteps(w, "/plan")
+	original, answered := withIDs(w, id), make(chan struct{})
+	interceptWrites(w, func(number int, reply http.ResponseWriter, r *http.Request, kernel http.Handler) {
+		if number != 2 {
+			kernel.ServeHTTP(reply, r)
+			return
+		}
+		kernel.ServeHTTP(httptest.NewRecorder(), r)
+		<-answered
+	})
+	reply := w.Tool("update_document", overwrite)
+	close(answered)
+	reply.Want(http.StatusGatewayTimeout, "may have been applied", "1 were accepted")
+	undo(t, w.Client, result{OperationID: reply.Problem().OperationID}).Want(http.StatusOK)
+	equal(t, "body", withIDs(w, id), original)
 }
 
 func TestAMoveThatStopsHalfwayIsPutBack(t *testing.T) {

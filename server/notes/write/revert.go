@@ -207,5 +207,5 @@ func (op *Operation) moveBack(ctx context.Context, move *undo.Move) error {
 	if len(from) == 0 && len(move.From) > 0 {
 		return undo.ErrChanged
 	}
-	return op.relocate(ctx, from, to, undo.Record{NotebookID: move.To.Notebook, Final: "it is itself an undo"})
+	return op.relocate(ctx, from, to, undo.Record{NotebookID: move.To.Notebook})
 }

@@ -46,7 +46,7 @@ func newWork(before kramdown.Document, edits []kramdown.Edit) (w work, err error
 		w.calls, rest = append(w.calls, rest[:count]), rest[count:]
 	}
 	if cost > longestPiecemeal && w.canRewrite() {
-		w.calls = [][]kramdown.Edit{{{Kind: kramdown.Update, ID: before.ID, Kramdown: stamped(w.wanted.Kramdown(), w.wanted.Blocks[0].ID)}}}
+		w.calls = [][]kramdown.Edit{{{Kind: kramdown.Update, ID: before.ID, Kramdown: stamped(w.wanted.Writable(), w.wanted.Blocks[0].ID)}}}
 	}
 	if relinks := w.relinks(); len(relinks) > 0 {
 		w.calls = append(w.calls, relinks)
@@ -65,7 +65,7 @@ func (w work) relinks() (edits []kramdown.Edit) {
 		case edit.Kind == kramdown.Delete:
 			delete(present, edit.ID)
 		}
-		if hasRefs(edit.Kramdown) {
+		if len(kramdown.Scan(edit.Kramdown, kramdown.Markdown).Refs) > 0 {
 			written = append(written, kramdown.ParseMarkdown(edit.Kramdown).Blocks...)
 		}
 	}
@@ -81,8 +81,6 @@ func (w work) relinks() (edits []kramdown.Edit) {
 	}
 	return edits
 }
-
-func hasRefs(text string) bool { return len(kramdown.Scan(text, kramdown.Markdown).Refs) > 0 }
 
 // stamped dates the block with the given id. The kernel keeps the date that it is sent, and gives it to the document.
 // The date always differs from the old one, so that it also shows whether the write was made.

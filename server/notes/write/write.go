@@ -77,8 +77,9 @@ func (c Call) digest() string {
 // Operation is an admitted call on its way. Its methods are the changes that it can make, and it makes one.
 type Operation struct {
 	*Writer
-	Grant  *guard.Grant
-	dryRun bool
+	Grant   *guard.Grant
+	dryRun  bool
+	decided decision
 	// record is on disk once begun is set, and outcome is what it lacks.
 	record, outcome undo.Record
 	begun           bool
@@ -90,7 +91,7 @@ type Operation struct {
 func Do[Result any, R Receipted[Result]](ctx context.Context, w *Writer, grant *guard.Grant, call Call, change func(context.Context, *Operation) (Result, error)) (Result, error) {
 	var none Result
 	agent := grant.Caller.Agent
-	op := &Operation{Writer: w, Grant: grant, dryRun: call.DryRun}
+	op := &Operation{Writer: w, Grant: grant, dryRun: call.DryRun, decided: decision(time.Now())}
 	if call.DryRun {
 		result, err := change(ctx, op)
 		*R(&result).receipt() = op.receipt()
@@ -188,83 +189,4 @@ func (op *Operation) receipt() Receipt {
 	}
 	receipt.Undoable = receipt.UndoNote == ""
 	return receipt
-}
-
-// unsettled marks the failure of a write that has, or may have, changed something.
-type unsettled struct{ error }
-
-func (u unsettled) Unwrap() error { return u.error }
-
-// adding gives err with a further sentence.
-func adding(err error, format string, values ...any) *problem.Problem {
-	failure := problem.From(err)
-	failure.Detail += ". " + fmt.Sprintf(format, values...)
-	return failure
-}
-
-// unconfirmed is the failure to look again after the kernel has accepted a write.
-func unconfirmed(err error) error {
-	return unsettled{adding(err, "SiYuan had accepted the write, but it could not be confirmed: read before you repeat it")}
-}
-
-func mayHaveWritten(err error) bool {
-	failure, ok := err.(*upstream.Error)
-	return ok && failure.MayHaveWritten
-}
-
-// settled takes the doubt out of a failed call whose effect has since been seen.
-func settled(err error) error {
-	if !mayHaveWritten(err) {
-		return err
-	}
-	failure := *err.(*upstream.Error)
-	failure.MayHaveWritten = false
-	return &failure
-}
-
-// fail keeps the record of an unsettled write. Any other failure changed nothing, so its key may be used again.
-func (op *Operation) fail(err error) error {
-	if _, isUnsettled := err.(unsettled); !op.begun || !(isUnsettled || mayHaveWritten(err)) {
-		if op.begun {
-			op.store.Forget(op.record.ID)
-		}
-		return err
-	}
-	op.Grant.SetOperationID(op.record.ID)
-	failure := problem.From(err)
-	failure.OperationID = op.record.ID
-	return failure
-}
-
-func storageProblem(cause error) error {
-	return problem.New(problem.StorageUnavailable,
-		"the undo store cannot be used, so nothing was changed; the owner must check the disk and the gateway's state folder").Because(cause)
-}
-
-// errMoved is for a target that is no longer where the decision found it.
-var errMoved = problem.New(problem.Conflict, "the target was moved or removed while the call waited, so nothing was changed; try again")
-
-// takeTurn waits for the documents of the granted targets, and gives where those are now.
-func (op *Operation) takeTurn(ctx context.Context, ids ...string) (now map[string]upstream.Location, release func(), err error) {
-	documentIDs := make([]string, len(ids))
-	for i, id := range ids {
-		documentIDs[i] = op.Grant.Location(id).DocumentID()
-	}
-	release = op.notes.Turns.Take(documentIDs...)
-	now, err = op.kernel.Confirm(ctx, ids)
-	for i, id := range ids {
-		if err == nil && (now[id].Notebook == "" || now[id].Notebook != op.Grant.Location(id).Notebook || now[id].DocumentID() != documentIDs[i]) {
-			err = errMoved
-		}
-	}
-	if err != nil {
-		release()
-	}
-	return now, release, err
-}
-
-// locate gives the zero Location for an id that the kernel does not know.
-func (w *Writer) locate(ctx context.Context, id string) (upstream.Location, error) {
-	found, err := w.kernel.Confirm(ctx, []string{id})
-	return found[id], err
 }
