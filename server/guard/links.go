@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"maps"
+	"strings"
 
 	"gatewayd/audit"
 	"gatewayd/server/problem"
@@ -146,7 +147,8 @@ func (g *Guard) provenLinks(ctx context.Context, documentID string) (map[link]bo
 		Markdown string `json:"markdown"`
 	}](ctx, kernel, "SELECT markdown FROM blocks WHERE root_id IN ("+upstream.IDList([]string{documentID})+") AND type IN ('query_embed', 'av') LIMIT 100000")
 	for _, row := range rows {
-		maps.Copy(held, linkSet(row.Markdown))
+		// Kramdown prints a line break in an embed's SQL as a space.
+		maps.Copy(held, linkSet(strings.ReplaceAll(row.Markdown, "\n", " ")))
 	}
 	return held, err
 }

@@ -181,3 +181,36 @@ func TestUserGuideIsReadAndSearchedInBothLanguages(t *testing.T) {
 	w.Tool("unified_search", args{"content": "快照 密钥"}).Want(http.StatusOK, "快照", "密钥")
 	w.Tool("unified_search", args{"content": "snapshot key"}).Want(http.StatusOK, "snapshot", "key")
 }
+
+func TestAnchorOutlivingItsTargetStaysHidden(t *testing.T) {
+	w := servertest.NewWorld(t)
+	diary := w.Owner.CreateDoc(w.Private, "/Diary", marker)
+	ref := "((" + w.Owner.Children(diary)[0].ID + " '" + marker + "'))"
+	host := w.Owner.CreateDoc(w.Work, "/Host", "see "+ref+"\n\n- item "+ref)
+	second := w.Owner.CreateDoc(w.Work, "/Second hand", "(("+w.Owner.Children(host)[0].ID+" 'see "+marker+"'))")
+	w.Owner.Call("/api/filetree/removeDocByID", args{"id": diary}, nil)
+	w.Owner.Eventually("the target is gone", func() bool { return w.Owner.Kramdown(diary) == "" })
+
+	// Each later write of the block makes the real kernel forget more of the ref, and keep its anchor.
+	for range 3 {
+		w.Owner.Flush()
+		for _, id := range []string{host, second} {
+			w.Tool("get_document_content", args{"document_id": id}).Want(http.StatusOK).Lacks(marker)
+			w.Post("/api/block/getBlockKramdown", args{"id": id}).Want(http.StatusOK).Lacks(marker)
+		}
+		w.Tool("unified_search", args{"content": marker}).Want(http.StatusOK).Lacks(marker)
+		w.Tool("unified_search", args{"content": marker, "types": []string{"l", "i"}}).Want(http.StatusOK).Lacks(marker)
+		for _, table := range []string{"blocks", "spans", "refs"} {
+			w.Tool("query_sql", args{"stmt": "SELECT * FROM " + table}).Want(http.StatusOK).Lacks(marker)
+		}
+		for _, block := range w.Owner.Children(host) {
+			var stored struct {
+				Kramdown string `json:"kramdown"`
+			}
+			w.Owner.Call("/api/block/getBlockKramdown", args{"id": block.ID, "mode": kramdown.Mode}, &stored)
+			w.Owner.UpdateBlock(block.ID, stored.Kramdown)
+		}
+		// Another ref keeps the document in the refs table.
+		w.Owner.Call("/api/block/appendBlock", args{"parentID": host, "dataType": "markdown", "data": "((" + second + ` "fine"))`}, nil)
+	}
+}

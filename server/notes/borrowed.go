@@ -100,6 +100,16 @@ func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramd
 	}), nil
 }
 
+// Unborrowed gives those of the blocks that are readable and hold no text from where the caller cannot read.
+func (n *Notes) Unborrowed(ctx context.Context, scope sqlscope.Scope, ids []string) (map[string]bool, error) {
+	rows, err := n.lenderRows(ctx, scope, ids)
+	clean := make(map[string]bool, len(rows))
+	for _, row := range rows {
+		clean[row.ID] = row.Lends != 0
+	}
+	return clean, err
+}
+
 func (n *Notes) lenderRows(ctx context.Context, scope sqlscope.Scope, ids []string) ([]lender, error) {
 	rows, err := upstream.Query[lender](ctx, n.Kernel, scope.QuickLenders(ids))
 	if err != nil || !slices.ContainsFunc(rows, func(row lender) bool { return row.Lends == sqlscope.Undecided }) {

@@ -56,6 +56,8 @@ type hitRow struct {
 	Updated string  `json:"updated"`
 	Content string  `json:"content"`
 	Score   float64 `json:"score"`
+	// Doubtful marks a row that may hold borrowed text.
+	Doubtful int `json:"doubtful"`
 }
 
 // hits gives one confirmed page. first finds the leading rows of the whole result, as many as it is asked for.

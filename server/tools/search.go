@@ -1,13 +1,9 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
@@ -47,26 +43,9 @@ func (t *Table) unifiedSearch() *Tool {
 			words: strings.Fields(arguments.Content), titleWords: strings.Fields(arguments.Filename), tag: notes.CleanLabel(arguments.Tag),
 		}
 		return t.hits(ctx, grant, arguments.HitPage, append(query.words, query.tag), func(count int) ([]hitRow, error) {
-			return t.mergeRanked(ctx, query.statements(count))
+			return t.find(ctx, query, count)
 		})
 	})
-}
-
-// mergeRanked runs statements side by side and orders their rows by score.
-func (t *Table) mergeRanked(ctx context.Context, statements []string) ([]hitRow, error) {
-	parts := make([][]hitRow, len(statements))
-	var group errgroup.Group
-	for i, statement := range statements {
-		group.Go(func() (err error) {
-			parts[i], err = upstream.Query[hitRow](ctx, t.kernel, statement)
-			return err
-		})
-	}
-	err := group.Wait()
-	rows := slices.Concat(parts...)
-	slices.SortStableFunc(rows, func(a, b hitRow) int { return cmp.Compare(b.Score, a.Score) })
-	// The index can hold a block twice.
-	return slices.CompactFunc(rows, func(a, b hitRow) bool { return a.ID == b.ID }), err
 }
 
 type recentArguments struct {
@@ -86,7 +65,8 @@ func (t *Table) getRecentlyUpdatedDocuments() *Tool {
 		return t.hits(ctx, grant, arguments.HitPage, nil, func(count int) ([]hitRow, error) {
 			// Times are in whole seconds; within one, the row indexed last changed last.
 			return upstream.Query[hitRow](ctx, t.kernel, query.scope.Wrap(fmt.Sprintf(
-				"SELECT %s FROM main.blocks b WHERE %s ORDER BY b.updated DESC, b.rowid DESC LIMIT %d", hitColumns, query.where(isDocument), count)))
+				"SELECT DISTINCT %s FROM (SELECT b.rowid AS r FROM main.blocks b WHERE %s ORDER BY b.updated DESC, b.rowid DESC LIMIT -1) CROSS JOIN main.blocks b ON b.rowid = r LIMIT %d",
+				hitColumns, query.where(isDocument), count)))
 		})
 	})
 }
@@ -114,7 +94,7 @@ func (t *Table) getBacklinks() *Tool {
 		}
 		return t.hits(ctx, grant, arguments.HitPage, nil, func(count int) ([]hitRow, error) {
 			return upstream.Query[hitRow](ctx, t.kernel, grant.Scope().Wrap(fmt.Sprintf(
-				"SELECT DISTINCT %s FROM blocks b WHERE b.id IN (SELECT block_id FROM refs WHERE %s = %s) ORDER BY b.updated DESC, b.id LIMIT %d",
+				"SELECT DISTINCT %s FROM blocks b WHERE b.id IN (SELECT block_id FROM main.refs WHERE %s = %s) ORDER BY b.updated DESC, b.id LIMIT %d",
 				hitColumns, column, sqlscope.Literal(id), count)))
 		})
 	})

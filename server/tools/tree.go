@@ -3,19 +3,12 @@ package tools
 import (
 	"context"
 	"strconv"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/upstream"
 )
 
-const (
-	documentsPerPage = 2000
-	parallelListings = 4
-)
+const documentsPerPage = 2000
 
 type treeArguments struct {
 	ID    string `json:"id" validate:"omitempty,notebook" doc:"A notebook or a document. All readable notebooks by default."`
@@ -42,7 +35,7 @@ type documentTree struct {
 func (t *Table) getDocumentTree() *Tool {
 	return define(About{
 		Name: "get_document_tree", Somewhere: audit.Read,
-		Summary:  "List the documents under a notebook or a document, nested, in the owner's order.",
+		Summary:  "List the documents under a notebook or a document, nested, in the owner's custom order.",
 		Details:  "A later page repeats the ancestors of its first document.",
 		Keywords: "tree, hierarchy, folder, browse, children, structure, 文档树, 目录, 层级, 子文档, 结构",
 	}, func(arguments *treeArguments, _ guard.Caller) (guard.Request, error) {
@@ -56,14 +49,11 @@ func (t *Table) getDocumentTree() *Tool {
 		if err != nil {
 			return documentTree{}, err
 		}
-		level := roots
-		for range max(arguments.Depth, 1) {
-			if level, err = t.expand(ctx, level); err != nil {
-				return documentTree{}, err
-			}
-		}
 		var top []*treeNode
 		for _, root := range roots {
+			if err := t.growTree(ctx, root, max(arguments.Depth, 1)); err != nil {
+				return documentTree{}, err
+			}
 			top = append(top, root.Children...)
 		}
 		page := treePage{from: offset, to: offset + documentsPerPage}
@@ -95,37 +85,6 @@ func (t *Table) treeRoots(ctx context.Context, grant *guard.Grant, id string) ([
 	}
 	titlePath, err := t.kernel.TitlePath(ctx, id)
 	return []*treeNode{{NotebookID: location.Notebook, Path: titlePath, storagePath: location.Path}}, err
-}
-
-// expand lists the children of parents from the kernel's files, which unlike its index are never behind,
-// and gives those that have children in turn.
-func (t *Table) expand(ctx context.Context, parents []*treeNode) (next []*treeNode, err error) {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelListings)
-	for _, parent := range parents {
-		group.Go(func() error {
-			entries, err := t.kernel.ChildDocuments(ctx, upstream.Location{Notebook: parent.NotebookID, Path: parent.storagePath})
-			for _, entry := range entries {
-				name := strings.TrimSuffix(entry.Name, ".sy")
-				parent.Children = append(parent.Children, &treeNode{
-					ID: entry.ID, Name: name, Path: parent.Path + "/" + name, NotebookID: parent.NotebookID,
-					ChildCount: entry.Children, storagePath: entry.Path,
-				})
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	for _, parent := range parents {
-		for _, child := range parent.Children {
-			if child.ChildCount > 0 {
-				next = append(next, child)
-			}
-		}
-	}
-	return next, nil
 }
 
 // treePage keeps the nodes whose place in reading order is in [from, to), and their ancestors.

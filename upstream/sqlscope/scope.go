@@ -171,3 +171,10 @@ func (t table) shadow(b barrier, columns, condition func(row string) string) str
 	}
 	return t.name + " AS MATERIALIZED (" + body + " LIMIT -1)"
 }
+
+// MayBorrow is a cheap condition on a row of main.blocks. One that fails it, and is no embed or database,
+// passes [Scope.Visible] whenever it passes [Scope.Readable].
+func MayBorrow(alias string) string {
+	return "(" + alias + ".type<>'d' AND " + alias + ".markdown<>" + alias + ".content AND (" + alias + ".type IN " + containers +
+		" OR EXISTS (SELECT 1 FROM main.spans gwd_s WHERE gwd_s.root_id=" + alias + ".root_id AND gwd_s.block_id=" + alias + ".id AND " + isRef("gwd_s") + ")))"
+}

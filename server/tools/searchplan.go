@@ -1,0 +1,171 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"gatewayd/upstream"
+	"gatewayd/upstream/sqlscope"
+)
+
+// Ranking every match of a common word would cost a scan of the workspace. So a search first ranks, with all titles,
+// only the newest stretch of the index that has enough whole-word matches. The older matches follow on later pages.
+const (
+	// The first try looks at reach rows, and ranks leastRows at the least.
+	reach, leastRows = 2048, 1024
+	enoughAtFirst    = 24
+	enoughInASlice   = 128
+	// spareRows stand in for hits that turn out to hold borrowed text.
+	spareRows = 4
+)
+
+// find gives the first count hits, or more.
+func (t *Table) find(ctx context.Context, s search, count int) ([]hitRow, error) {
+	found := ranking{Table: t, ctx: ctx, search: s, count: count}
+	filters := s.filters()
+	if len(s.words) == 0 {
+		if s.tag == "" {
+			filters = append([]string{isDocument}, holdsAll(s.titleWords)...)
+		}
+		found.rank(selection{conditions: filters})
+		return found.rows, found.err
+	}
+
+	var titles []selection
+	if len(s.types) == 0 || slices.Contains(s.types, "d") {
+		titles = []selection{{conditions: append([]string{isDocument}, filters...)}}
+	}
+	body := isLeaf
+	if len(s.types) > 0 {
+		body = "b.type <> 'd'"
+	}
+	filters = append(filters, body)
+	if s.tag != "" || len(s.titleWords) > 0 {
+		found.rank(append(titles, selection{conditions: filters})...)
+		return found.rows, found.err
+	}
+
+	found.rank(append(titles, s.newest(body, filters))...)
+	if !slices.ContainsFunc(found.rows, func(row hitRow) bool { return row.Type != "d" }) {
+		// The word is not that common. The titles wait to be ranked with what the whole index holds.
+		found.rows, found.waiting = nil, found.rows
+		if found.rank(found.slices(body, filters, enoughInASlice)...); len(found.rows) < enoughInASlice {
+			return found.rows, found.err
+		}
+	}
+	if len(found.rows) < count {
+		found.rank(found.slices(body, filters, 0)...)
+	}
+	return found.rows, found.err
+}
+
+// cut is a subquery for the rowid at which the newest candidates have given enough whole-word matches, or NULL.
+// It counts only rows that can hold nothing borrowed, so that hidden text has no say in what is ranked.
+func (s search) cut(enough int, candidates ...string) string {
+	return fmt.Sprintf(`(SELECT r FROM (SELECT b.rowid AS r, iif(%s AND %s AND %s AND NOT %s, 1, 0) AS strong
+		FROM main.blocks b WHERE %s ORDER BY b.rowid DESC LIMIT %d) WHERE strong LIMIT 1 OFFSET %d)`,
+		strings.Join(holdsAll(s.words), " AND "), holdsWhole(s.words), holdsOwnText, sqlscope.MayBorrow("b"), s.where(candidates...), reach, enough-1)
+}
+
+// newest selects nothing unless the words are common in the newest readable rows.
+func (s search) newest(body string, filters []string) selection {
+	const belowTop = "b.rowid <= (SELECT r FROM top)"
+	return selection{
+		with: "top AS MATERIALIZED (SELECT b.rowid AS r FROM main.blocks b WHERE " + s.where("1") + " ORDER BY b.rowid DESC LIMIT 1),",
+		conditions: append([]string{belowTop,
+			fmt.Sprintf("b.rowid >= min(%s, (SELECT r FROM top) - %d)", s.cut(enoughAtFirst, belowTop, s.narrowed(body)), leastRows)}, filters...),
+	}
+}
+
+func (s search) narrowed(body string) string {
+	if len(s.types) == 0 {
+		return body
+	}
+	return body + " AND b.type IN (" + sqlscope.Literals(s.types) + ")"
+}
+
+// slices divides the index among statements that the kernel can run on cores of their own. With enough at 0, none is cut.
+func (r *ranking) slices(body string, filters []string, enough int) (selections []selection) {
+	parts, fullText := min(runtime.NumCPU(), 4), r.fullTextQuery()
+	for part := range parts {
+		var slice selection
+		inside := fmt.Sprintf("rowid > %s * %d / %d AND rowid <= %[1]s * %[4]d / %[3]d", "(SELECT max(rowid) FROM main.blocks)", part, parts, part+1)
+		if fullText != "" {
+			slice.with = "candidates AS MATERIALIZED (SELECT rowid FROM main.blocks_fts WHERE blocks_fts MATCH " + sqlscope.Literal(fullText) + " AND " + inside + "),"
+			inside = "b.rowid IN candidates"
+		}
+		if slice.conditions = []string{inside}; enough > 0 {
+			slice.conditions = append(slice.conditions, "+b.rowid >= ifnull("+r.search.cut(enough, inside, r.search.narrowed(body))+", 0)")
+		}
+		slice.conditions = append(slice.conditions, filters...)
+		selections = append(selections, slice)
+	}
+	return selections
+}
+
+// ranking gathers hits, pool after pool. After an error it does nothing more.
+type ranking struct {
+	*Table
+	ctx    context.Context
+	search search
+	count  int
+
+	// rows are in their final order. Those that are waiting join the next pool.
+	rows, waiting []hitRow
+	err           error
+}
+
+// rank queries the selections side by side, and adds their rows as one pool.
+func (r *ranking) rank(selections ...selection) {
+	if r.err != nil {
+		return
+	}
+	parts := make([][]hitRow, len(selections))
+	var group errgroup.Group
+	for i, from := range selections {
+		group.Go(func() (err error) {
+			parts[i], err = r.visible(from)
+			return err
+		})
+	}
+	r.err = group.Wait()
+	pool := slices.Concat(append(parts, r.waiting)...)
+	slices.SortFunc(pool, func(a, b hitRow) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(b.Updated, a.Updated), strings.Compare(a.ID, b.ID))
+	})
+	seen := map[string]bool{}
+	r.rows, r.waiting = slices.DeleteFunc(append(r.rows, pool...), func(row hitRow) bool {
+		repeated := seen[row.ID]
+		seen[row.ID] = true
+		return repeated
+	}), nil
+}
+
+// visible gives the best rows of a selection that hold no borrowed text.
+func (r *ranking) visible(from selection) ([]hitRow, error) {
+	rows, err := upstream.Query[hitRow](r.ctx, r.kernel, r.search.best(from, r.count+spareRows, false))
+	if err != nil || !slices.ContainsFunc(rows[:min(len(rows), r.count)], func(row hitRow) bool { return row.Doubtful != 0 }) {
+		return rows[:min(len(rows), r.count)], err
+	}
+	var doubtful []string
+	for _, row := range rows {
+		if row.Doubtful != 0 {
+			doubtful = append(doubtful, row.ID)
+		}
+	}
+	clean, err := r.notes.Unborrowed(r.ctx, r.search.scope, doubtful)
+	if err != nil {
+		return nil, err
+	}
+	more := len(rows) == r.count+spareRows
+	if rows = slices.DeleteFunc(rows, func(row hitRow) bool { return row.Doubtful != 0 && !clean[row.ID] }); more && len(rows) < r.count {
+		return upstream.Query[hitRow](r.ctx, r.kernel, r.search.best(from, r.count, true))
+	}
+	return rows[:min(len(rows), r.count)], nil
+}
