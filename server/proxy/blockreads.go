@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"gatewayd/server/guard"
+	"gatewayd/upstream"
 	"gatewayd/upstream/kramdown"
 )
 
@@ -25,27 +26,42 @@ type kramdownOfBlocks struct {
 	kramdownMode
 }
 
-// showKramdown takes texts of the textmark mode, the only one in which every anchor can be found, and gives them in mode.
-func (x *exchange) showKramdown(byID map[string]string, mode string) (shown map[string]string, err error) {
-	hidden, err := x.hideIn(byID, kramdown.Textmark)
+// showKramdown gives blocks in mode. It judges their textmark print, the only one in which every anchor can be found.
+func (x *exchange) showKramdown(ids []string, mode string) (shown map[string]string, err error) {
+	x.holdDocuments()
+	stored, err := x.printBlocks(ids, kramdown.Mode)
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := x.hideIn(stored, kramdown.Textmark)
 	if err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(hidden, &shown, likeKernel); err != nil || mode == kramdown.Mode {
 		return shown, err
 	}
+	printed, err := x.printBlocks(ids, "md")
 	for id, text := range shown {
-		shown[id] = strings.TrimSuffix(kramdown.Flatten(text), "\n")
+		// The kernel's own print is exact. It is safe if it has just the anchors that were judged, and all of them show.
+		if text == stored[id] && slices.Equal(kramdown.Anchors(text, kramdown.Textmark), kramdown.Anchors(printed[id], kramdown.Markdown)) {
+			shown[id] = printed[id]
+		} else {
+			shown[id] = strings.TrimSuffix(kramdown.Flatten(text), "\n")
+		}
 	}
-	return shown, nil
+	return shown, err
+}
+
+func (x *exchange) printBlocks(ids []string, mode string) (map[string]string, error) {
+	byID, err := upstream.Read[map[string]string](x.ctx, x.kernel, "/api/block/getBlockKramdowns", kramdownOfBlocks{readsBlocks{IDs: ids}, kramdownMode{mode}})
+	if err == nil && slices.ContainsFunc(ids, func(id string) bool { return byID[id] == "" }) {
+		err = x.nothingHappened("gave no text for a block, which may have just been removed")
+	}
+	return byID, err
 }
 
 func getKramdown(x *exchange, arguments *kramdownOfBlock) error {
-	stored, err := x.kernel.Kramdown(x.ctx, arguments.ID)
-	if err != nil {
-		return err
-	}
-	shown, err := x.showKramdown(map[string]string{arguments.ID: stored}, arguments.Mode)
+	shown, err := x.showKramdown([]string{arguments.ID}, arguments.Mode)
 	if err != nil {
 		return err
 	}
@@ -56,11 +72,7 @@ func getKramdown(x *exchange, arguments *kramdownOfBlock) error {
 }
 
 func getKramdowns(x *exchange, arguments *kramdownOfBlocks) error {
-	stored, err := fetch[map[string]string](x, kramdownOfBlocks{arguments.readsBlocks, kramdownMode{kramdown.Mode}})
-	if err != nil {
-		return err
-	}
-	shown, err := x.showKramdown(stored, arguments.Mode)
+	shown, err := x.showKramdown(arguments.IDs, arguments.Mode)
 	if err != nil {
 		return err
 	}

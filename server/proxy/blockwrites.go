@@ -3,7 +3,9 @@ package proxy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatewayd/audit"
@@ -138,6 +140,19 @@ type operation struct {
 
 func (o operation) deletes() bool { return o.Action == "delete" }
 
+// witness is a block that exists if the operation was applied. A list that is added to a list leaves only its items.
+func (o operation) witness() string {
+	var dom string
+	if json.Unmarshal(o.Data, &dom, likeKernel) == nil && o.ID != "" {
+		if opening, _, _ := strings.Cut(dom, ">"); strings.Contains(opening, `data-type="NodeList"`) {
+			if ids := kramdown.Scan(dom, kramdown.DOM).IDs; len(ids) > 1 {
+				return ids[1]
+			}
+		}
+	}
+	return o.ID
+}
+
 // writeBlocks forwards any call that the kernel echoes as transactions, and looks whether they were applied.
 func writeBlocks[Arguments any](x *exchange, arguments *Arguments) error {
 	if content, ok := any(arguments).(carrying); ok {
@@ -153,7 +168,7 @@ func writeBlocks[Arguments any](x *exchange, arguments *Arguments) error {
 	for _, one := range echo {
 		for _, operation := range one.Operations {
 			if !operation.deletes() {
-				written = append(written, operation.ID)
+				written = append(written, operation.witness())
 			}
 		}
 	}

@@ -22,8 +22,8 @@ func (x *exchange) hideIn(data any, format kramdown.Format) (jsontext.Value, err
 	var anchors []kramdown.Ref
 	decorated := false
 	if _, err := mapStrings(encoded, func(text string) string {
-		anchors = append(anchors, kramdown.Anchors(text, format)...)
-		decorated = decorated || undecorate(text) != text
+		bare := undecorate(text)
+		anchors, decorated = append(anchors, kramdown.Anchors(bare, format)...), decorated || bare != text
 		return ""
 	}); err != nil || (len(anchors) == 0 && !decorated) {
 		return encoded, err
@@ -35,7 +35,7 @@ func (x *exchange) hideIn(data any, format kramdown.Format) (jsontext.Value, err
 	if err != nil {
 		return nil, err
 	}
-	return mapStrings(encoded, func(text string) string { return undecorate(kramdown.Hide(text, format, hidden)) })
+	return mapStrings(encoded, func(text string) string { return kramdown.Hide(undecorate(text), format, hidden) })
 }
 
 // mapStrings copies a JSON value with each of its strings, names included, replaced.
@@ -118,7 +118,7 @@ func (s shownBlocks) borrowing(id string) *kramdown.Block {
 		return &kramdown.Block{}
 	}
 	text := block.Kramdown()
-	if strings.Contains(text, "{{") || strings.Contains(text, "NodeAttributeView") || len(kramdown.Anchors(text, kramdown.Markdown)) > 0 {
+	if block.Type == kramdown.TypeEmbed || strings.Contains(text, "NodeAttributeView") || len(kramdown.Anchors(text, kramdown.Markdown)) > 0 {
 		return block
 	}
 	return nil

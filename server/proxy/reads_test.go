@@ -84,7 +84,7 @@ func TestACallerWhoReadsEverythingGetsTheKernelsOwnReplies(t *testing.T) {
 
 func TestARestrictedCallerGetsTheKernelsRepliesWhereNothingIsHidden(t *testing.T) {
 	w := newWorld(t)
-	document := w.Owner.CreateDoc(w.Reference, "/Voyage", "# Ports & <harbours>\n\n**bold** quay #sea#\n\n- item quay\n  - nested\n\n## Later\n\nlast `code` jetty")
+	document := w.Owner.CreateDoc(w.Reference, "/Voyage", "# Ports & <harbours>\n\n**bold** quay #sea#\n\n- item quay\n  - nested\n\n## Later\n\nlast `code` jetty\n\n```mermaid\nA <|-- B\n```")
 	blocks := w.Owner.Children(document)
 	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": document, "attrs": args{"tags": "a,b"}}, nil)
 	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": blocks[1].ID, "attrs": args{"bookmark": "kept", "name": "wharf"}}, nil)

@@ -146,7 +146,7 @@ func searchRows() []*Endpoint {
 		row("/api/storage/getRecentDocs", ifRestricted(getRecentDocuments), Rule{Any: audit.Read, readsIndex: true, Note: "Restricted: only readable documents."}),
 		row("/api/bookmark/getBookmark", ifRestricted(getBookmarks), listing),
 		row("/api/attr/getBookmarkLabels", asIs[habitual], Rule{Every: audit.Read, readsIndex: true}),
-		row("/api/ref/getBacklink2", ifRestricted(getBacklinks), Rule{readsIndex: true, Note: scoped}),
+		row("/api/ref/getBacklink2", ifRestricted(getBacklinks), Rule{readsIndex: true, Note: scoped + " Any match of a title, name or anchor is a mention."}),
 		row("/api/tag/getTag", getTags, Rule{Any: audit.Read, Note: "All tags of the readable notebooks. The owner's sort setting stays as it is."}),
 		row("/api/tag/renameTag", renameTag, Rule{Every: audit.Write, Writes: true}),
 		row("/api/tag/removeTag", removeTag, Rule{Every: audit.Write, Writes: true}),

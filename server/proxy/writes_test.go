@@ -136,6 +136,16 @@ func TestMovesAndDeletionsHaveHappenedWhenTheyAreAnswered(t *testing.T) {
 	w.ok("filetree/getPathByID", args{"id": child}).Want(http.StatusOK, w.Work, `"`+storagePath(child))
 }
 
+func TestAListAddedToAListIsConfirmed(t *testing.T) {
+	w := newWorld(t)
+	list := w.Owner.Children(w.Owner.CreateDoc(w.Work, "/List", "- middle"))[0].ID
+	w.ok("block/appendBlock", markdown("- last", args{"parentID": list}))
+	w.ok("block/prependBlock", markdown("- first", args{"parentID": list}))
+	if items := w.Owner.Children(list); len(items) != 3 {
+		t.Errorf("the list has %v", items)
+	}
+}
+
 func TestAScriptFindsWhatItHasJustWritten(t *testing.T) {
 	w := newWorld(t)
 	for round := range 5 {
