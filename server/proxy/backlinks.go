@@ -85,13 +85,13 @@ func (q *backlinkQuery) conditions(scope sqlscope.Scope, documentID string) (lin
 
 	conditions := []string{links, scope.Readable("b.box")}
 	for _, word := range strings.Fields(q.Keywords) {
-		conditions = append(conditions, holds("b.hpath || char(10) || "+searched, word), scope.Visible("blocks", "b"))
+		conditions = append(conditions, inAny(word, append([]string{"b.hpath"}, searchedColumns...)...), scope.Visible("blocks", "b"))
 	}
 	// A block goes by its name, its title if it is a document, and the anchors of the refs to it.
 	terms := "SELECT lower(t.name) AS term FROM main.blocks t WHERE t.id = " + id +
 		" UNION SELECT lower(t.content) FROM main.blocks t WHERE t.type = 'd' AND t.id = " + id + " UNION SELECT lower(r.content)" + refs
 	mentions := allOf([]string{
-		"b.type IN ('d', 'h', 'p', 't') AND b.root_id <> " + sqlscope.Literal(documentID), holds(searched, strings.TrimSpace(q.MentionKeyword)),
+		"b.type IN ('d', 'h', 'p', 't') AND b.root_id <> " + sqlscope.Literal(documentID), inAny(strings.TrimSpace(q.MentionKeyword), searchedColumns...),
 		"EXISTS (WITH terms AS MATERIALIZED (" + terms + " LIMIT 512) SELECT 1 FROM terms WHERE term <> '' AND instr(lower(b.content), term))",
 		"NOT " + links, scope.Visible("blocks", "b"),
 	})

@@ -253,18 +253,7 @@ func moveBlock(x *exchange, move *blockMove) error {
 			return problem.Invalid("a block cannot be moved into itself")
 		}
 	}
-	data, err := fetch[upstream.Ignored](x, move)
-	if err != nil {
-		return err
-	}
-	now, err := x.kernel.Confirm(x.ctx, []string{move.ID})
-	if err != nil {
-		return unconfirmed(err)
-	}
-	if now[move.ID] != to {
-		return x.nothingHappened("did not move the block")
-	}
-	return x.answer(data)
+	return x.relayMove(move, []string{move.ID}, func(now upstream.Location) bool { return now == to })
 }
 
 type taskMarker struct {

@@ -199,17 +199,25 @@ func (x *exchange) moveDocuments(arguments any, parent upstream.Location) error 
 	if among(folder) {
 		return problem.Invalid("a document cannot be moved under itself or under one of its own children")
 	}
+	return x.relayMove(arguments, moved, func(now upstream.Location) bool {
+		// A document whose parent moves too stays under that parent.
+		above := path.Dir(now.Path)
+		return now.Notebook == parent.Notebook && (above == folder || among(above))
+	})
+}
+
+// relayMove answers once each of the blocks has arrived.
+func (x *exchange) relayMove(arguments any, ids []string, arrived func(upstream.Location) bool) error {
 	data, err := fetch[jsontext.Value](x, arguments)
 	if err != nil {
 		return err
 	}
-	now, err := x.kernel.Confirm(x.ctx, moved)
+	now, err := x.kernel.Confirm(x.ctx, ids)
 	if err != nil {
 		return unconfirmed(err)
 	}
-	for _, id := range moved {
-		// A document whose parent moves too stays under that parent.
-		if above := path.Dir(now[id].Path); now[id].Notebook != parent.Notebook || (above != folder && !among(above)) {
+	for _, id := range ids {
+		if !arrived(now[id]) {
 			return x.nothingHappened("did not move " + id)
 		}
 	}

@@ -69,9 +69,16 @@ func anyOf(conditions []string) string {
 	return "(" + strings.Join(conditions, " OR ") + ")"
 }
 
-// holds matches text literally, with ASCII letters in either case.
-func holds(expression, text string) string {
-	return "instr(lower(" + expression + "), lower(" + sqlscope.Literal(text) + "))"
+// searchedColumns are those in which SiYuan looks by default.
+var searchedColumns = []string{"b.content", "b.name", "b.alias", "b.memo", "b.tag"}
+
+// inAny is the condition that one of the columns has text in it.
+func inAny(text string, columns ...string) string {
+	conditions := make([]string, len(columns))
+	for i, column := range columns {
+		conditions[i] = sqlscope.Holds(column, text)
+	}
+	return anyOf(conditions)
 }
 
 // blockType has the three names of a kind of block: in the index, in replies, and in the types of a search.

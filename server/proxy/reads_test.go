@@ -58,6 +58,7 @@ func readsOf(notebook, document, block string) []read {
 		{"notebook/getNotebookConf", args{"notebook": notebook}},
 		{"file/getFile", args{"path": "/data/" + notebook + storagePath(document)}},
 		{"file/getFile", args{"path": "/data/" + notebook + storagePath(unknownID)}},
+		{"query/sql", args{"stmt": `SELECT "quoted" AS text`}},
 		{"query/sql", args{"stmt": "SELECT id, content, sort FROM blocks WHERE root_id = '" + document + "' ORDER BY id"}},
 	}
 	for _, path := range []string{"block/getBlockKramdown", "block/getChildBlocks", "block/getBlockDOM", "block/getBlockBreadcrumb", "block/getBlockInfo",
@@ -135,7 +136,7 @@ func TestSearchesAreScopedBeforeTheLimit(t *testing.T) {
 	w.ok("block/getRecentUpdatedBlocks", nil).Want(http.StatusOK, "plain words", "handbook").Lacks("more on tides")
 	w.ok("bookmark/getBookmark", nil).Want(http.StatusOK, `"data":[]`)
 	w.ok("storage/getRecentDocs", args{"sortBy": "updated"}).Want(http.StatusOK, "Plan").Lacks("Crowd")
-	w.ok("query/sql", args{"stmt": "SELECT count(*) AS n FROM blocks WHERE content LIKE '%tides%'"}).Want(http.StatusOK, `"n":2`)
+	w.ok("query/sql", args{"stmt": "SELECT count(*) AS n FROM blocks WHERE content LIKE \"%tides%\""}).Want(http.StatusOK, `"n":2`)
 }
 
 func TestHiddenTextCannotBeMatchedOrCounted(t *testing.T) {
@@ -170,9 +171,9 @@ func TestTheEditorsViewCountsNoHiddenRefs(t *testing.T) {
 
 func TestSearchIsLiteralAndFindsWordsAcrossADocument(t *testing.T) {
 	w := newWorld(t)
-	w.Owner.CreateDoc(w.Work, "/Odd", "50% off\n\n500 off\n\na_b\n\naxb\n\nit's so\n\n快照在此\n\n密钥在彼")
+	w.Owner.CreateDoc(w.Work, "/Odd", "50% off\n\n500 off\n\na_b\n\naxb\n\nit's so\n\n快照在此\n\n密钥在彼\n\nété")
 	w.Owner.Flush()
-	for _, query := range []string{"50%", "a_b", "it's", "密钥 快照"} {
+	for _, query := range []string{"50%", "a_b", "it's", "密钥 快照", "ÉTÉ", strings.Repeat("off ", 249)} {
 		w.ok("search/fullTextSearchBlock", args{"query": query}).Want(http.StatusOK, `"matchedBlockCount":1,`)
 	}
 }

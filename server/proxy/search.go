@@ -26,8 +26,6 @@ const (
 	defaultPageSize = 32
 	// maxPageSize bounds a restricted caller's page, whose documents are each confirmed.
 	maxPageSize = 10_000
-	// searched is the text of the row b in which SiYuan looks by default.
-	searched = "b.content || char(10) || b.name || char(10) || b.alias || char(10) || b.memo || char(10) || b.tag"
 )
 
 type blockSearch struct {
@@ -165,21 +163,21 @@ func (s *blockSearch) plan(scope sqlscope.Scope, limit string) searchPlan {
 	var matching string
 	switch words := strings.Fields(query); {
 	case s.Method == byPattern:
-		fields := []string{"content", "name", "alias", "memo", "tag"}
-		for i, field := range fields {
-			fields[i] = "b." + field + " REGEXP " + sqlscope.Literal(s.Query)
+		var matches []string
+		for _, column := range searchedColumns {
+			matches = append(matches, column+" REGEXP "+sqlscope.Literal(s.Query))
 		}
-		matching = from(within, anyOf(fields))
+		matching = from(within, anyOf(matches))
 	case kramdown.IsID(query):
 		matching = from("b.id = " + sqlscope.Literal(query))
 	case s.Method == bySyntax:
 		matching = from(within, "b.rowid IN (SELECT rowid FROM blocks_fts WHERE blocks_fts MATCH "+sqlscope.Literal("{content name alias memo tag}:("+query+")")+")")
 	case len(words) == 1:
-		matching = from(within, holds(searched, query))
+		matching = from(within, inAny(query, searchedColumns...))
 	default:
 		var inBlock, inDocument []string
 		for _, word := range words {
-			inBlock, inDocument = append(inBlock, holds(searched, word)), append(inDocument, "max("+holds(searched, word)+")")
+			inBlock, inDocument = append(inBlock, inAny(word, searchedColumns...)), append(inDocument, "max("+inAny(word, searchedColumns...)+")")
 		}
 		documents := "SELECT b.root_id" + from(within, anyOf(inBlock)) + " GROUP BY b.root_id HAVING " + allOf(inDocument)
 		return searchPlan{
@@ -229,11 +227,11 @@ func (s *blockSearch) order(query string) string {
 	if byTime, ok := map[int]string{1: "b.created", 2: "b.created DESC", 3: "b.updated", 4: "b.updated DESC"}[s.OrderBy]; ok {
 		return " ORDER BY " + byTime + ", b.id"
 	}
-	literal, inContent := sqlscope.Literal(query), holds("b.content", query)
+	literal, inContent := sqlscope.Literal(query), inAny(query, "b.content")
 	var rank strings.Builder
 	for i, condition := range []string{
 		literal + " IN (b.name, b.alias)", "b.type = 'd' AND b.content = " + literal, "b.type = 'd' AND " + inContent,
-		holds("b.name || b.alias", query), "b.type = 'h' AND b.content = " + literal, "b.type = 'h' AND " + inContent,
+		inAny(query, "b.name", "b.alias"), "b.type = 'h' AND b.content = " + literal, "b.type = 'h' AND " + inContent,
 	} {
 		fmt.Fprintf(&rank, " WHEN %s THEN %d", condition, i)
 	}

@@ -18,12 +18,9 @@ type snapshotPage struct {
 
 // snapshot has what any reader may know: not the counts of files, nor the device.
 type snapshot struct {
-	ID          string `json:"id"`
-	Memo        string `json:"memo"`
+	upstream.Snapshot
 	Tag         string `json:"tag"`
-	Created     int64  `json:"created"`
 	CreatedText string `json:"hCreated"`
-	Size        int64  `json:"size"`
 	SizeText    string `json:"hSize"`
 }
 
@@ -55,14 +52,14 @@ type rollback struct {
 // rollBack looks the snapshot up first: the kernel answers code 0 to any id, and then switches sync off.
 func rollBack(x *exchange, arguments *rollback) error {
 	for page := 1; ; page++ {
-		list, err := upstream.Read[snapshotList](x.ctx, x.kernel, "/api/repo/getRepoSnapshots", snapshotPage{Page: page})
+		list, err := x.kernel.Snapshots(x.ctx, page)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(list.Snapshots, func(one snapshot) bool { return one.ID == arguments.ID }) {
+		if slices.ContainsFunc(list.Snapshots, func(one upstream.Snapshot) bool { return one.ID == arguments.ID }) {
 			return x.relay(arguments)
 		}
-		if list.PageCount == nil || page >= *list.PageCount {
+		if page >= list.PageCount {
 			return nothingToDo("there is no snapshot %s; /api/repo/getRepoSnapshots lists them", arguments.ID)
 		}
 	}

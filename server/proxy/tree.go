@@ -169,10 +169,10 @@ func (s *documentSearch) statement(scope sqlscope.Scope, words []string) string 
 		conditions, words = append(conditions, "b.id = "+sqlscope.Literal(phrase)), nil
 	}
 	for _, word := range words {
-		conditions = append(conditions, holds("b.hpath || ' ' || b.name || ' ' || b.alias || ' ' || b.memo", word))
+		conditions = append(conditions, inAny(word, "b.hpath", "b.name", "b.alias", "b.memo"))
 	}
 	for _, id := range s.ExcludeIDs {
-		conditions = append(conditions, "NOT "+holds("b.path", id))
+		conditions = append(conditions, "NOT "+inAny(id, "b.path"))
 	}
 	return fmt.Sprintf("SELECT DISTINCT %s FROM main.blocks b WHERE %s ORDER BY b.content = %s COLLATE NOCASE DESC, b.updated DESC LIMIT %d",
 		indexColumns, allOf(conditions), sqlscope.Literal(phrase), searchLimit)

@@ -215,7 +215,7 @@ func TestNoWriteReachesOrDrawsOnAHiddenNotebook(t *testing.T) {
 			// What the writes have stored must be as clean as what they answered.
 			var afterwards outcome
 			afterwards.look(who, nil, who.client.Post("/api/block/getBlockKramdown", args{"id": here.document}))
-			afterwards.look(who, nil, who.client.Post("/api/query/sql", args{"stmt": "SELECT * FROM blocks WHERE root_id = '" + here.document + "' LIMIT 300"}))
+			afterwards.look(who, nil, who.client.Post("/api/query/sql", args{"stmt": "SELECT * FROM blocks WHERE box = '" + here.notebook + "' ORDER BY updated DESC LIMIT 300"}))
 			o.leaks = append(o.leaks, slices.DeleteFunc(afterwards.leaks, func(leak string) bool { return !strings.Contains(leak, privateMark) })...)
 		}
 		if one.needsEverything && o.succeeded {

@@ -44,7 +44,8 @@ func openIndex() (*index, error) {
 		return nil, err
 	}
 	db.Limit(sqlite3.LIMIT_ATTACHED, 0) // ATTACH and VACUUM INTO would reach the disk
-	err = errors.Join(
+	_, err = db.Config(sqlite3.DBCONFIG_DQS_DML, true) // as in the kernel, "text" is a string where no column fits
+	err = errors.Join(err,
 		sqliteregexp.Register(db),
 		fts5.RegisterCustom(db, func(api *fts5.API) error {
 			return api.CreateTokenizer("siyuan", func([]string) (fts5.Tokenizer, error) { return byCharacter{}, nil })
