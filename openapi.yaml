@@ -977,7 +977,7 @@ paths:
   /v1/tools/get_document_tree:
     post:
       operationId: get_document_tree
-      summary: List the documents under a notebook or a document, nested, in the owner's order. A later page repeats the ancestors of its first document.
+      summary: List the documents under a notebook or a document, nested, in the owner's custom order. A later page repeats the ancestors of its first document.
       requestBody:
         content:
           application/json:
@@ -1186,6 +1186,584 @@ paths:
                     items: {type: object}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [columns, rows]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/create_document:
+    post:
+      operationId: create_document
+      summary: Create a document from Markdown, with any missing parents. A path that is taken is refused.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                notebook_id: {type: string}
+                path: {type: string, description: 'Titles from the top of the notebook, such as /Projects/Plan.', maxLength: 4096}
+                content: {type: string, description: 'Markdown, without the title.'}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [notebook_id, path, content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/append_to_document:
+    post:
+      operationId: append_to_document
+      summary: Add Markdown to the end of a document.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                content: {type: string, description: Markdown.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [document_id, content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  block_ids:
+                    type: array
+                    description: The outermost blocks that were written.
+                    items: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [block_ids, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/append_to_daily_note:
+    post:
+      operationId: append_to_daily_note
+      summary: Add Markdown to today's daily note in a notebook, creating the note if need be.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                notebook_id: {type: string}
+                content: {type: string, description: Markdown.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [notebook_id, content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  block_ids:
+                    type: array
+                    description: The outermost blocks that were written.
+                    items: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [block_ids, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/update_document:
+    post:
+      operationId: update_document
+      summary: Replace a document's body with new Markdown. Only the blocks that differ are written, so ids, attributes and links survive.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                content: {type: string, description: 'The whole new body, as Markdown.'}
+                expected_version: {type: string, description: The version that you read. A document read in pages needs its last page's., maxLength: 100}
+                drop_other_pages: {type: boolean, description: Confirm content that is just one page of a long document.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [document_id, content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  version: {type: string, description: For the next expected_version.}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [document_id, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/insert_block:
+    post:
+      operationId: insert_block
+      summary: Insert Markdown before, after or inside a block, or at the start or end of a document. Beside a list item, the content becomes items of that list.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                content: {type: string, description: Markdown.}
+                block_id: {type: string, description: The block that position refers to.}
+                document_id: {type: string, description: Or the document that it refers to.}
+                position:
+                  type: string
+                  description: By default after a block, and at the end of a document.
+                  enum: [before, after, start, end]
+                previous_id: {type: string, description: Or insert after this block.}
+                next_id: {type: string, description: Or insert before this block.}
+                parent_id: {type: string, description: 'Or insert first in this list, item, quote or document.'}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  block_ids:
+                    type: array
+                    description: The outermost blocks that were written.
+                    items: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [block_ids, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/update_block:
+    post:
+      operationId: update_block
+      summary: Replace one block's content, keeping its id and attributes. get_document_content with include_block_ids gives the ids.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_id: {type: string}
+                content: {type: string, description: Markdown. Further blocks in it are inserted after the first.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [block_id, content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  block_ids:
+                    type: array
+                    description: The outermost blocks that were written.
+                    items: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [block_ids, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/delete_block:
+    post:
+      operationId: delete_block
+      summary: Delete one block with all that is inside it. A heading goes alone, without its section.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_id: {type: string}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [block_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/rename_document:
+    post:
+      operationId: rename_document
+      summary: Change a document's title.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                title: {type: string}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [document_id, title]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/move_documents:
+    post:
+      operationId: move_documents
+      summary: Move documents, with all below them, under a document or to the top of a notebook. It needs D where they are and W where they go.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                from_ids:
+                  type: array
+                  description: Document ids.
+                  maxItems: 200
+                  items: {type: string}
+                to_parent_id: {type: string, description: The document to move them under.}
+                to_notebook_root: {type: string, description: Or the notebook to whose top level they go.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [from_ids]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  moved_count: {type: integer, description: Those that got a new parent.}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [moved_count, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/delete_document:
+    post:
+      operationId: delete_document
+      summary: Delete a document. undo_operation cannot bring it back.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                with_children: {type: boolean, description: Confirm that the documents below it go too.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [document_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/upload_asset:
+    post:
+      operationId: upload_asset
+      summary: Store an image or another file, and get the Markdown that links to it. The document itself is not changed.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string, description: The document that will link to the file.}
+                filename: {type: string, description: 'A name such as chart.png, not a path.'}
+                content: {type: string, description: 'The file''s bytes, in Base64.'}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [document_id, filename, content]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  path: {type: string}
+                  markdown: {type: string, description: 'A link to the file, to write into the document.'}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/undo_operation:
+    post:
+      operationId: undo_operation
+      summary: 'Take back one of your own writes: a create, append, edit, rename, move or block deletion. It refuses if the target has changed since. Undoing a create or a move needs D.'
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                operation_id: {type: string, description: From the result of one of your own writes., maxLength: 100}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [operation_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  undone_operation_id: {type: string}
+                  document_id: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [undone_operation_id, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/batch_replace_tag:
+    post:
+      operationId: batch_replace_tag
+      summary: Rename or remove a tag in every open notebook. Tags below it, such as tag/child, follow a rename. It needs W on every notebook and cannot be undone.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                old_tag: {type: string, description: 'Without its # marks.', maxLength: 500}
+                new_tag: {type: string, description: Empty removes the tag., maxLength: 500}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [old_tag, new_tag]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  changed_documents: {type: integer, description: Among those that you can read.}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [changed_documents, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/create_snapshot:
+    post:
+      operationId: create_snapshot
+      summary: Save a snapshot of the whole workspace.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                memo: {type: string, description: Every agent can read it. "Auto snapshot" by default., maxLength: 500}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  snapshot_id: {type: string}
+                  created: {type: boolean, description: False when nothing has changed since that snapshot.}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [created, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/list_snapshots:
+    post:
+      operationId: list_snapshots
+      summary: List the workspace's snapshots, newest first.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                page_number: {type: integer, description: From 1., minimum: 0, maximum: 1000000}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  snapshots:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        memo: {type: string}
+                        created: {type: string}
+                        size: {type: integer, description: In bytes.}
+                      required: [id, memo, created, size]
+                  page_count: {type: integer}
+                  total_count: {type: integer}
+                required: [snapshots, page_count, total_count]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/rollback_to_snapshot:
+    post:
+      operationId: rollback_to_snapshot
+      summary: Put the whole workspace back to a snapshot. It needs D on every notebook. To take back one write, use undo_operation.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                snapshot_id: {type: string, maxLength: 64}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [snapshot_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  snapshot_id: {type: string}
+                  status: {type: string, description: '"started", or "not started" in a dry run.'}
+                  note: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [snapshot_id, status, note, undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/capability_resolve:
     post:

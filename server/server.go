@@ -2,7 +2,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -167,42 +165,6 @@ func (s *Server) reload(_, snapshot *policy.Snapshot) {
 	s.settings.Store(&settings)
 	s.metrics.ConfigReloads.Inc()
 }
-
-// Serve answers requests until ctx ends, then lets those under way finish.
-func (s *Server) Serve(ctx context.Context) error {
-	httpServer := &http.Server{
-		Handler: s.router, ErrorLog: slog.NewLogLogger(s.logger.Handler(), slog.LevelDebug), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, WriteTimeout: 30 * time.Minute, IdleTimeout: 2 * time.Minute,
-	}
-	// The watchers outlive the drain: a token revoked meanwhile must still end.
-	watching, stopWatching := context.WithCancel(context.Background())
-	var watchers sync.WaitGroup
-	for _, watch := range []func(context.Context){s.policy.Watch, s.tokens.Watch, s.watchKernel} {
-		watchers.Go(func() { watch(watching) })
-	}
-	defer watchers.Wait()
-	defer s.kernel.Close()
-	defer stopWatching()
-
-	failed := make(chan error, 1)
-	go func() { failed <- httpServer.Serve(s.config.Listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	s.catalog.Load().cache.Close()
-	draining, cancel := context.WithTimeout(context.Background(), drainTimeout)
-	defer cancel()
-	if err := httpServer.Shutdown(draining); err != nil {
-		s.logger.Warn("requests were still under way when the time to drain ran out")
-		httpServer.Close()
-	}
-	<-failed
-	return nil
-}
-
-const drainTimeout = 30 * time.Second
 
 // Close releases everything. It follows Serve.
 func (s *Server) Close() (err error) {

@@ -42,7 +42,7 @@ func (w workspace) searchTerms() (rare, common, titled, tags []string) {
 		}
 		return terms
 	}
-	rare = find("content LIKE '%%%s%%'", "type <> 'i'", 8, func(i int) string { return word(30_000 + i) })
+	rare = find("content LIKE '%%%s%%'", "type <> 'i'", 8, func(i int) string { return word(5_000 + i*271) })
 	titled = find("content LIKE '%%%s%%'", "type = 'd'", 8, func(i int) string { return word(100 + i) })
 	tags = find("tag LIKE '%%#%s#%%'", "type <> 'i'", 1000, tagLabel)
 	for i := range 10 {

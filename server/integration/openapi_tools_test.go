@@ -27,4 +27,32 @@ func (c *conformance) checkTools(g *servertest.Gateway, owner *kerneltest.Kernel
 	call("list_all_tags", nil)
 	call("query_sql", args{"stmt": "SELECT id, NULL AS nothing_here FROM blocks"})
 	call("capability_resolve", args{"task": "transcribe speech and search notes"})
+
+	var written struct {
+		DocumentID  string   `json:"document_id"`
+		BlockIDs    []string `json:"block_ids"`
+		OperationID string   `json:"operation_id"`
+		SnapshotID  string   `json:"snapshot_id"`
+	}
+	call("append_to_daily_note", args{"notebook_id": work, "content": "today"})
+	call("create_document", args{"notebook_id": work, "path": "/New", "content": "one", "dry_run": true})
+	call("create_document", args{"notebook_id": work, "path": "/New", "content": "one"}).Into(&written)
+	id := written.DocumentID
+	call("update_document", args{"document_id": id, "content": "one\n\ntwo"})
+	call("append_to_document", args{"document_id": id, "content": "three", "idempotency_key": "once"}).Into(&written)
+	block := written.BlockIDs[0]
+	call("insert_block", args{"previous_id": block, "content": "four"})
+	call("update_block", args{"block_id": block, "content": "3"})
+	call("delete_block", args{"block_id": block}).Into(&written)
+	call("undo_operation", args{"operation_id": written.OperationID})
+	call("rename_document", args{"document_id": id, "title": "Renamed"})
+	call("upload_asset", args{"document_id": id, "filename": "note.txt", "content": []byte("bytes")})
+	call("move_documents", args{"from_ids": []string{id}, "to_parent_id": target})
+	call("delete_document", args{"document_id": id})
+	call("batch_replace_tag", args{"old_tag": "tag", "new_tag": "label"})
+	owner.EnsureRepoKey()
+	call("create_snapshot", args{"memo": "described"}).Into(&written)
+	call("list_snapshots", nil)
+	// A real rollback would leave the kernel rebuilding its index under the calls that follow.
+	call("rollback_to_snapshot", args{"snapshot_id": written.SnapshotID, "dry_run": owner.Real})
 }
