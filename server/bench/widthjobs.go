@@ -9,7 +9,11 @@ import (
 
 func (w *width) workspaceReads() {
 	for _, job := range w.reads() {
-		w.tool(job.tool, strings.TrimPrefix(strings.TrimPrefix(job.label, job.tool), "search: "), w.rounds, func() args {
+		input, isSearch := strings.CutPrefix(job.label, "search: ")
+		if !isSearch {
+			input = ""
+		}
+		w.tool(job.tool, input, w.rounds, func() args {
 			arguments, _ := job.input(w.next())
 			return arguments
 		}, nil)
@@ -37,7 +41,7 @@ func (w *width) workspaceReads() {
 }
 
 func (w *width) commands() {
-	for _, line := range [][]string{{"version"}, {"notebooks"}, {"token", "list"}, {"audit"}, {"grant", w.reference, "R"}, {"doctor"}} {
+	for _, line := range [][]string{{"version"}, {"notebooks"}, {"token", "list"}, {"audit", "--json"}, {"grant", w.reference, "R"}, {"doctor"}} {
 		if label := "gatewayd " + line[0]; !w.skips(label) {
 			w.results.row(label, interleave(w.rounds, func(int) {
 				// doctor fails on a scratch kernel that has no snapshot key, and still does all its work.

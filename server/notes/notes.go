@@ -3,6 +3,7 @@ package notes
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"gatewayd/server/guard"
@@ -32,6 +33,9 @@ func New(kernel *upstream.Client) *Notes {
 // Close frees the embedded SQLite.
 func (n *Notes) Close() error { return n.confiner.Close() }
 
+// manyDocuments is where one flush, which brings every finished move into the index, is cheaper than a lookup for each.
+const manyDocuments = 300
+
 // Confirmed runs an index query and keeps the rows whose document is, right now, where the caller may read it.
 // The index trails a move or a removal by seconds. When that shows, it is flushed and asked again, so that the page stays full.
 func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, documentOf func(Row) (documentID, notebookID string), query func() ([]Row, error)) ([]Row, error) {
@@ -43,6 +47,12 @@ func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, docum
 		ids := make([]string, len(rows))
 		for i, row := range rows {
 			ids[i], _ = documentOf(row)
+		}
+		if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) > manyDocuments {
+			if flushed {
+				return rows, nil
+			}
+			ids = nil
 		}
 		locations, err := n.Kernel.Confirm(ctx, ids)
 		if err != nil {
