@@ -59,7 +59,9 @@ func (e *estate) operations() (all []operation) {
 		one.surface, one.send = "rest", func(client servertest.Client, arguments args) servertest.Reply {
 			return client.Tool(tool.Name, arguments)
 		}
-		all = append(all, one)
+		if all = append(all, one); abridged() {
+			continue
+		}
 		one.surface, one.send = "mcp", func(client servertest.Client, arguments args) servertest.Reply {
 			return client.OverMCP().Tool(tool.Name, arguments)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -30,11 +31,21 @@ func (e *estate) privateMarks() []string {
 	return append([]string{privateMark, e.private.document, e.private.sibling}, e.private.blocks...)
 }
 
+// abridged is true under the race detector, which makes the sweep ten times slower. It then leaves out the named agents and MCP.
+func abridged() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 // callers cannot read Private. The default agent has RWD on notebook, the others what their names say.
 func (e *estate) callers(notebook string) []caller {
 	marks := e.privateMarks()
+	first := caller{"the default agent", e.Client, marks}
+	if abridged() {
+		return []caller{first}
+	}
 	return []caller{
-		{"the default agent", e.Client, marks},
+		first,
 		{"a named agent with RW", e.Agent("editor"+newID(), audit.Grants{notebook: audit.Read | audit.Write, e.Private: audit.Full}), marks},
 		{"a named agent with only W", e.Agent("scribe"+newID(), audit.Grants{notebook: audit.Write, e.Reference: audit.Read}), append(slices.Clone(marks), deskMark)},
 	}
