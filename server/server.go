@@ -162,6 +162,7 @@ func (s *Server) reload(_, snapshot *policy.Snapshot) {
 		return
 	}
 	s.kernel.Retarget(target)
+	s.trail.Resize(settings.Audit.MaxFileBytes, int(settings.Audit.MaxFiles))
 	s.settings.Store(&settings)
 	s.metrics.ConfigReloads.Inc()
 }

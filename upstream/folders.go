@@ -30,16 +30,25 @@ func (c *Client) StoredChildren(ctx context.Context, parent Location) (ids []str
 
 // CustomOrder gives the places that the owner has given to a notebook's documents, by id. It is empty when there are none.
 func (c *Client) CustomOrder(ctx context.Context, notebookID string) (places map[string]int, err error) {
-	body, err := json.Marshal(pathArgument{"/data/" + notebookID + "/.siyuan/sort.json"})
-	if err != nil {
-		return nil, err
-	}
-	err = c.Send(ctx, Request{Path: "/api/file/getFile", Body: body}, func(response *Response) error {
+	err = c.readFile(ctx, "/data/"+notebookID+"/.siyuan/sort.json", func(content []byte) {
 		// The kernel itself takes a file that it cannot read for no order at all.
-		if response.Status != http.StatusOK || json.Unmarshal(response.Body, &places, trusting) != nil {
+		if json.Unmarshal(content, &places, trusting) != nil {
 			places = nil
+		}
+	})
+	return places, err
+}
+
+// readFile hands a workspace file to use, if it exists.
+func (c *Client) readFile(ctx context.Context, path string, use func(content []byte)) error {
+	body, err := json.Marshal(pathArgument{path})
+	if err != nil {
+		return err
+	}
+	return c.Send(ctx, Request{Path: "/api/file/getFile", Body: body}, func(response *Response) error {
+		if response.Status == http.StatusOK {
+			use(response.Body)
 		}
 		return nil
 	})
-	return places, err
 }

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"strings"
 	"sync/atomic"
@@ -67,6 +68,17 @@ func (c *Client) Settle(ctx context.Context) error {
 func (c *Client) Flush(ctx context.Context) error {
 	c.index.written.Add(1)
 	return c.Settle(ctx)
+}
+
+// AwaitMoves flushes if the kernel's journal shows that the owner has just moved a document, which the index still has
+// under its old notebook. It is for results that cannot be confirmed one by one. The journal is undocumented,
+// so nothing that can be confirmed relies on it.
+func (c *Client) AwaitMoves(ctx context.Context) error {
+	var moved bool
+	if err := c.readFile(ctx, "/temp/queue/index.queue", func(journal []byte) { moved = bytes.Contains(journal, []byte(`"action":"move"`)) }); err != nil || !moved {
+		return err
+	}
+	return c.Flush(ctx)
 }
 
 const sqlPath = "/api/query/sql"

@@ -227,3 +227,10 @@ func (l *Log) Close() error {
 	l.file.wanted = l.file.size.Load()
 	return l.dropFile()
 }
+
+// Resize sets new bounds, as Config describes them. They apply from the next record, and surplus files go at the next rotation.
+func (l *Log) Resize(maxFileBytes int64, maxFiles int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.config.MaxFileBytes, l.config.MaxFiles = maxFileBytes, maxFiles
+}

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"gatewayd/audit"
+	"gatewayd/audit/trail"
 	"gatewayd/server/servertest"
 	"gatewayd/upstream/kerneltest"
 )
@@ -107,4 +109,20 @@ func TestRevocationUnderLoadHoldsForEveryLaterCall(t *testing.T) {
 	w.Allow(w.Work, audit.None)
 	revoked.Store(true)
 	callers.Wait()
+}
+
+func TestAuditLogStaysWithinAnEditedBound(t *testing.T) {
+	w := servertest.NewWorld(t)
+	saveConfig(t, w.Gateway, strings.Replace(configText(t, w.Gateway), "{", `{"gateway": {"audit": {"maxFileBytes": 65536, "maxFiles": 2}},`, 1))
+	w.Owner.Eventually("the edit applies", func() bool { return w.Get("/metrics").Holds("gatewayd_config_reloads_total 1") })
+	for range 700 {
+		w.Post("/api/system/currentTime", nil).Data(nil)
+	}
+	files, err := filepath.Glob(filepath.Join(w.StateDir, "audit*.jsonl"))
+	if must(t, err); len(files) != 2 {
+		t.Errorf("the log has the files %v", files)
+	}
+	if kept := len(w.Records(trail.Filter{Limit: 1000})); kept < 200 || kept >= 700 {
+		t.Errorf("%d records were kept", kept)
+	}
 }

@@ -214,3 +214,17 @@ func TestAnchorOutlivingItsTargetStaysHidden(t *testing.T) {
 		w.Owner.Call("/api/block/appendBlock", args{"parentID": host, "dataType": "markdown", "data": "((" + second + ` "fine"))`}, nil)
 	}
 }
+
+func TestSQLAndTagsFollowTheOwnersMoveAtOnce(t *testing.T) {
+	w := servertest.NewWorld(t)
+	if !w.Owner.Real {
+		t.Skip("the sample workspace keeps no journal of its index")
+	}
+	for tool, arguments := range map[string]args{"query_sql": {"stmt": "SELECT content FROM blocks"}, "list_all_tags": nil} {
+		id := w.Owner.CreateDoc(w.Work, "/"+tool, "#"+marker+"#")
+		w.Owner.Flush()
+		w.Tool(tool, arguments).Want(http.StatusOK, marker)
+		w.Owner.Call("/api/filetree/moveDocsByID", args{"fromIDs": []string{id}, "toID": w.Private}, nil)
+		w.Tool(tool, arguments).Want(http.StatusOK).Lacks(marker)
+	}
+}

@@ -36,6 +36,9 @@ func (n *Notes) Select(ctx context.Context, grant *guard.Grant, statement string
 		if err := n.proveScope(ctx); err != nil {
 			return Selection{}, err
 		}
+		if err := n.Kernel.AwaitMoves(ctx); err != nil {
+			return Selection{}, err
+		}
 	}
 	rows, err := upstream.QueryForeign[Row](ctx, n.Kernel, confined.SQL)
 	if err != nil {
