@@ -44,18 +44,18 @@ func (c *Client) DailyNote(ctx context.Context, notebookID string) (string, erro
 	return note.ID, err
 }
 
-// RenameDocument sets a document's title.
-func (c *Client) RenameDocument(ctx context.Context, document Location, title string) error {
-	_, err := Write[Ignored](ctx, c, "/api/filetree/renameDoc", struct {
-		Location
+// RenameDocument sets a document's title. It goes by id, since the kernel makes up the parents of a path that has gone stale.
+func (c *Client) RenameDocument(ctx context.Context, id, title string) error {
+	_, err := Write[Ignored](ctx, c, "/api/filetree/renameDocByID", struct {
+		ID    string `json:"id"`
 		Title string `json:"title"`
-	}{document, title})
+	}{id, title})
 	return err
 }
 
 // RemoveDocument removes a document and all below it.
-func (c *Client) RemoveDocument(ctx context.Context, document Location) error {
-	_, err := Write[Ignored](ctx, c, "/api/filetree/removeDoc", document)
+func (c *Client) RemoveDocument(ctx context.Context, id string) error {
+	_, err := Write[Ignored](ctx, c, "/api/filetree/removeDocByID", IDArgument{id})
 	return err
 }
 

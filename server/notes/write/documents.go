@@ -134,7 +134,7 @@ func (op *Operation) rename(ctx context.Context, document upstream.Location, ren
 	diff := kramdown.Diff(renaming.From, renaming.To)
 	op.show(diff, document.Notebook)
 	return op.perform(undo.Record{NotebookID: document.Notebook, DocumentID: document.DocumentID(), Diff: diff, Renaming: &renaming}, func() error {
-		if err := op.kernel.RenameDocument(ctx, document, renaming.To); err != nil {
+		if err := op.kernel.RenameDocument(ctx, document.DocumentID(), renaming.To); err != nil {
 			return err
 		}
 		stored, err := op.title(ctx, document.DocumentID())
@@ -188,7 +188,7 @@ func (op *Operation) remove(ctx context.Context, document upstream.Location, chi
 	return op.perform(undo.Record{NotebookID: document.Notebook, DocumentID: document.DocumentID(), Diff: diff,
 		Final: "the gateway keeps no copy of a deleted document; the owner can restore it from SiYuan's file history",
 	}, func() error {
-		if err := op.kernel.RemoveDocument(ctx, document); err != nil {
+		if err := op.kernel.RemoveDocument(ctx, document.DocumentID()); err != nil {
 			return err
 		}
 		if remains, err := op.kernel.AnyExists(ctx, []string{document.DocumentID()}); err != nil {

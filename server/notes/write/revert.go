@@ -159,7 +159,7 @@ func (op *Operation) removeIfEmpty(ctx context.Context, parent upstream.Location
 		attrs := stored.Attrs.With("id", "").With("title", "").With("type", "").With("updated", "")
 		return attrs == "" && stored.Markdown(false) == ""
 	})
-	return err == nil && empty && op.kernel.RemoveDocument(ctx, parent) == nil
+	return err == nil && empty && op.kernel.RemoveDocument(ctx, parent.DocumentID()) == nil
 }
 
 // standsAlone reports whether a document is still at titlePath, has none below it, and passes check.

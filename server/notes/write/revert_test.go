@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"gatewayd/audit"
-	"gatewayd/server/guard"
 	"gatewayd/server/servertest"
 )
 
@@ -165,11 +164,11 @@ func TestOnlyItsAgentOrTheOwnerUndoesAWrite(t *testing.T) {
 	if shown.Agent != "author" || shown.Tool != "append_to_document" || shown.DocumentID != id || !shown.Undoable || !strings.Contains(shown.Diff, "+mine") {
 		t.Errorf("the owner sees %+v", shown)
 	}
-	undoing, err := table.Decode(guard.Caller{Owner: true}, "undo_operation", []byte(`{"operation_id":"`+written.OperationID+`"}`), "")
-	if err != nil {
-		t.Fatal(err)
+	w.Admin().Post("/admin/v1/operations/"+written.OperationID+"/undo", nil).Want(http.StatusOK)
+	equal(t, "body", body(w, id), "start")
+	if shown, _ = table.Operation(written.OperationID); !shown.Undone || shown.Undoable || shown.Reason == "" {
+		t.Errorf("the owner sees %+v", shown)
 	}
-	equal(t, "what the owner's undo declares", fmt.Sprint(undoing.Request().Targets), fmt.Sprint([]guard.Target{{Kind: guard.Notebook, ID: w.Work, Needs: audit.Write}}))
 }
 
 func TestUndoNeedsWhatTheInverseNeeds(t *testing.T) {
