@@ -118,13 +118,13 @@ func addedBy(transactions []transaction, count int) []Added {
 	return added
 }
 
-// AnyExists reports whether an open notebook has a block with one of the ids.
-func (c *Client) AnyExists(ctx context.Context, ids []string) (bool, error) {
+// Existing gives those of ids that an open notebook holds. A block that went when its container was updated may linger among them.
+func (c *Client) Existing(ctx context.Context, ids []string) ([]string, error) {
 	if len(ids) == 0 {
-		return false, nil
+		return nil, nil
 	}
 	exists, err := Read[map[string]bool](ctx, c, "/api/block/checkBlocksExist", struct {
 		IDs []string `json:"ids"`
 	}{ids})
-	return slices.ContainsFunc(ids, func(id string) bool { return exists[id] }), err
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !exists[id] }), err
 }

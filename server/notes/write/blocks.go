@@ -116,7 +116,7 @@ func (op *Operation) reviseAt(ctx context.Context, id string, plan func(*revisio
 	if id == r.before.ID {
 		place = undo.Place{Siblings: r.before.Blocks}
 	} else if !found {
-		return nil, errMoved
+		return nil, problem.New(problem.Conflict, "block %s is no longer in its document; read the document again", id)
 	}
 	if r.edits, err = plan(r, place); err != nil {
 		return nil, err

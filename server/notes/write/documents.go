@@ -191,9 +191,9 @@ func (op *Operation) remove(ctx context.Context, document upstream.Location, chi
 		if err := op.kernel.RemoveDocument(ctx, document.DocumentID()); err != nil {
 			return err
 		}
-		if remains, err := op.kernel.AnyExists(ctx, []string{document.DocumentID()}); err != nil {
+		if remains, err := op.kernel.Existing(ctx, []string{document.DocumentID()}); err != nil {
 			return unconfirmed(err)
-		} else if remains {
+		} else if len(remains) > 0 {
 			return upstream.NothingHappened("the deletion", "the document is still there")
 		}
 		return nil

@@ -126,10 +126,8 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 			fresh = append(fresh, id)
 		}
 	}
-	if taken, err := op.kernel.AnyExists(ctx, fresh); err != nil {
+	if err := op.requireFree(ctx, r.before.ID, fresh); err != nil {
 		return err
-	} else if taken {
-		return problem.New(problem.Conflict, "the edit would write a block whose id is now in use elsewhere, so nothing was changed")
 	}
 	if len(own) > manyBlocks {
 		if err := op.kernel.Flush(ctx); err != nil {
@@ -137,6 +135,21 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 		}
 	}
 	return op.notes.RequireOwn(ctx, r.before.ID, own)
+}
+
+// requireFree proves that no other document holds any of ids.
+func (op *Operation) requireFree(ctx context.Context, documentID string, ids []string) error {
+	known, err := op.kernel.Existing(ctx, ids)
+	if err != nil {
+		return err
+	}
+	locations, err := op.kernel.Confirm(ctx, known)
+	for _, location := range locations {
+		if location.DocumentID() != documentID {
+			return problem.New(problem.Conflict, "the edit would write a block whose id is now in use elsewhere, so nothing was changed")
+		}
+	}
+	return err
 }
 
 // vetInverse says why the replaced blocks may not be written again: text that only reads like an embed would become one.

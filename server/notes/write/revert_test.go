@@ -133,6 +133,20 @@ func TestUndoRestoresARefWhoseTargetWasDeletedWithIt(t *testing.T) {
 	equal(t, "body", withIDs(w, id), original)
 }
 
+func TestUndoTakesNoIDFromAnotherDocument(t *testing.T) {
+	w := servertest.NewWorld(t)
+	id := w.Owner.CreateDoc(w.Work, "/plan", "1. a\n2. b\n3. c\n4. d\n\nend")
+	original, last := withIDs(w, id), paragraph(t, w, id, "end")
+	// The renumbered list is written whole, after which the kernel still knows the id that it dropped.
+	undo(t, w.Client, call(t, w.Client, "delete_block", args{"block_id": blockWith(t, w, id, "i", "a")})).Want(http.StatusOK)
+	equal(t, "body", withIDs(w, id), original)
+
+	deleted := call(t, w.Client, "delete_block", args{"block_id": last})
+	w.Owner.CreateDoc(w.Private, "/diary", "taken over\n{: id=\""+last+"\"}")
+	undo(t, w.Client, deleted).Want(http.StatusConflict, "in use elsewhere")
+	equal(t, "place", whereIs(w, last), w.Private+"/diary")
+}
+
 func TestUndoingACreationSparesParentsInUse(t *testing.T) {
 	w := servertest.NewWorld(t)
 	created := call(t, w.Client, "create_document", args{"notebook_id": w.Work, "path": "/a/b/c", "content": "text"})

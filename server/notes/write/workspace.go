@@ -39,8 +39,12 @@ func (w *Writer) Snapshots(ctx context.Context, page int) (upstream.SnapshotPage
 	return listed, err
 }
 
-// snapshotsKey is the turn under which a new snapshot can be told from the others.
-const snapshotsKey = "snapshots"
+const (
+	// snapshotsKey is the turn under which a new snapshot can be told from the others.
+	snapshotsKey = "snapshots"
+	// fileClockLag is how far the clock that dates files may trail ours.
+	fileClockLag = 20 * time.Millisecond
+)
 
 // CreateSnapshot gives the snapshot that holds the workspace as it is, and whether that one is new.
 func (op *Operation) CreateSnapshot(ctx context.Context, memo string) (snapshotID string, created bool, err error) {
@@ -50,6 +54,9 @@ func (op *Operation) CreateSnapshot(ctx context.Context, memo string) (snapshotI
 		return "", false, err
 	}
 	err = op.perform(undo.Record{Final: "a snapshot changes no note"}, func() error {
+		// SiYuan tells a changed file by the second in which it was saved. Were a file saved both before and after
+		// a snapshot within one second, no later snapshot or rollback would see the change.
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second + fileClockLag)))
 		if err := op.kernel.CreateSnapshot(ctx, memo); err != nil {
 			return err
 		}

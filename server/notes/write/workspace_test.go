@@ -68,8 +68,10 @@ func TestSnapshotsAreMadeListedAndRolledBackTo(t *testing.T) {
 		id := w.Owner.CreateDoc(w.Work, "/plan", "before")
 		equal(t, "writes of a dry run", len(writesDuring(w, func() { call(t, w.Client, "create_snapshot", args{"dry_run": true}) })), 0)
 		made := call(t, w.Client, "create_snapshot", args{"memo": "a checkpoint"})
-		again := call(t, w.Client, "create_snapshot", nil)
-		equal(t, "created, and again", fmt.Sprint(made.Created, again.Created, again.SnapshotID == made.SnapshotID), "true false true")
+		w.Owner.UpdateBlock(id, "after")
+		next, again := call(t, w.Client, "create_snapshot", nil), call(t, w.Client, "create_snapshot", nil)
+		equal(t, "created at first, after an edit, and after none", fmt.Sprint(made.Created, next.Created, again.Created), "true true false")
+		equal(t, "the snapshot that still holds", again.SnapshotID, next.SnapshotID)
 		w.Tool("list_snapshots", nil).Want(http.StatusOK, `{"id":"`+made.SnapshotID+`","memo":"a checkpoint"`, "page_count")
 		w.Tool("list_snapshots", args{"page_number": 900}).Want(http.StatusOK, `"snapshots":[]`)
 
@@ -79,8 +81,6 @@ func TestSnapshotsAreMadeListedAndRolledBackTo(t *testing.T) {
 		})
 		equal(t, "writes", fmt.Sprint(writes), "[]")
 
-		w.Owner.UpdateBlock(id, "after")
-		w.Owner.Eventually("the edit is a change to the repository", func() bool { return call(t, w.Client, "create_snapshot", nil).Created })
 		w.Tool("rollback_to_snapshot", args{"snapshot_id": made.SnapshotID}).Want(http.StatusOK, `"status":"started"`)
 		w.Owner.Eventually("the document is back", func() bool {
 			return strings.Contains(string(w.Owner.Raw("/api/block/getBlockKramdown", args{"id": id}).Body), "before")
