@@ -11,6 +11,7 @@ import (
 
 	"gatewayd/audit/policy"
 	"gatewayd/catalogcache"
+	"gatewayd/server/strict"
 	"gatewayd/upstream"
 )
 
@@ -56,15 +57,15 @@ func DefaultSettings() Settings {
 func SettingsOf(snapshot *policy.Snapshot) (Settings, error) {
 	settings := DefaultSettings()
 	if err := json.Unmarshal(snapshot.Gateway, &settings, json.RejectUnknownMembers(true)); err != nil {
-		var pointer jsontext.Pointer
-		if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-			pointer = semantic.JSONPointer
+		semantic, ok := errors.AsType[*json.SemanticError](err)
+		if !ok {
+			return settings, snapshot.GatewayError("", err)
 		}
-		complaint := "has a value of the wrong type"
-		if errors.Is(err, json.ErrUnknownName) {
-			complaint = "is not a setting"
+		complaint := "is not a setting"
+		if !errors.Is(err, json.ErrUnknownName) {
+			complaint = "must be " + strict.Describe(semantic.GoType)
 		}
-		return settings, snapshot.GatewayError(pointer, fmt.Errorf("%q %s", "gateway"+pointer, complaint))
+		return settings, snapshot.GatewayError(semantic.JSONPointer, fmt.Errorf("%q %s", "gateway"+semantic.JSONPointer, complaint))
 	}
 	for _, bound := range []struct {
 		pointer            jsontext.Pointer

@@ -11,7 +11,9 @@ import (
 	"testing"
 
 	"gatewayd/audit"
+	"gatewayd/audit/policy"
 	"gatewayd/audit/trail"
+	"gatewayd/server"
 	"gatewayd/server/servertest"
 	"gatewayd/upstream/kerneltest"
 )
@@ -124,5 +126,23 @@ func TestAuditLogStaysWithinAnEditedBound(t *testing.T) {
 	}
 	if kept := len(w.Records(trail.Filter{Limit: 1000})); kept < 200 || kept >= 700 {
 		t.Errorf("%d records were kept", kept)
+	}
+}
+
+func TestBadSettingIsNamedWithItsLine(t *testing.T) {
+	for setting, want := range map[string]string{
+		`"maxBodyBytes": "8 MiB"`:        `"gateway/maxBodyBytes" must be a whole number`,
+		`"allowedHosts": "notes.test"`:   `"gateway/allowedHosts" must be a list`,
+		`"audit": {"maxFiles": 1}`:       `"gateway/audit/maxFiles" must be from 2 to 1000`,
+		`"maxBodyByte": 2048`:            `"gateway/maxBodyByte" is not a setting`,
+		`"catalog": {"freshSeconds": 0}`: "freshSeconds",
+	} {
+		path := filepath.Join(t.TempDir(), "config.json")
+		must(t, os.WriteFile(path, []byte("{\"notebooks\": [],\n\"gateway\": {\n"+setting+"}}"), 0o600))
+		snapshot, err := policy.Load(path)
+		must(t, err)
+		if _, err := server.SettingsOf(snapshot); !strings.Contains(fmt.Sprint(err), "line 3") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gave %v", setting, err)
+		}
 	}
 }

@@ -34,7 +34,9 @@ func FuzzToolArguments(f *testing.F) {
 			return
 		}
 		request := call.Request()
-		if request.Operation != tool.Name || request.Writes != (tool.Effect != tools.ReadOnly) || (request.Open && tool.Somewhere|tool.Everywhere != audit.None) {
+		// An undo of an unknown operation has no target, and is refused on record.
+		mayBeOpen := tool.Somewhere|tool.Everywhere == audit.None || tool.Name == "undo_operation"
+		if request.Operation != tool.Name || request.Writes != (tool.Effect != tools.ReadOnly) || (request.Open && !mayBeOpen) {
 			t.Fatalf("%s declares %+v", tool.Name, request)
 		}
 		if again, _ := table.Decode(guard.Caller{}, tool.Name, body, ""); !reflect.DeepEqual(again.Request(), request) {

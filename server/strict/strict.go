@@ -81,7 +81,7 @@ func explain(err error, arguments reflect.Type) error {
 	case reflect.PointerTo(semantic.GoType).Implements(reflect.TypeFor[json.Unmarshaler]()) && semantic.Err != nil:
 		return problem.Invalid("argument %s: %.200v", quotedPath(semantic.JSONPointer), semantic.Err)
 	}
-	return problem.Invalid("argument %s must be %s", quotedPath(semantic.JSONPointer), describe(semantic.GoType))
+	return problem.Invalid("argument %s must be %s", quotedPath(semantic.JSONPointer), Describe(semantic.GoType))
 }
 
 // quotedPath is bounded, since the caller chose the name.
@@ -103,10 +103,11 @@ func accepted(owner, fallback reflect.Type) string {
 	return "the arguments are " + strings.Join(names, ", ")
 }
 
-func describe(goType reflect.Type) string {
+// Describe names the JSON value that goType takes.
+func Describe(goType reflect.Type) string {
 	switch goType.Kind() {
 	case reflect.Pointer:
-		return describe(goType.Elem())
+		return Describe(goType.Elem())
 	case reflect.String:
 		return "a string"
 	case reflect.Bool:
