@@ -3,6 +3,7 @@ package notes
 import (
 	"context"
 	"hash/maphash"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,13 +26,13 @@ func (n *Notes) HideBorrowed(ctx context.Context, grant *guard.Grant, text strin
 }
 
 // Judge decides about all the anchors of a reply at once. An anchor shows only if its target
-// is found, is readable and has itself borrowed nothing unreadable.
+// is found, is readable and has itself borrowed nothing unreadable, now or when the anchor was copied.
 func (n *Notes) Judge(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (Hidden, error) {
 	if len(anchors) == 0 {
 		return nil, nil
 	}
-	lenders, stale, err := n.lenders(ctx, grant, anchors)
-	if err == nil && stale {
+	lenders, behind, err := n.lenders(ctx, grant, anchors)
+	if err == nil && behind {
 		if err = n.Kernel.Flush(ctx); err == nil {
 			lenders, _, err = n.lenders(ctx, grant, anchors)
 		}
@@ -41,7 +42,36 @@ func (n *Notes) Judge(ctx context.Context, grant *guard.Grant, anchors []kramdow
 			}
 		}
 	}
-	return func(ref kramdown.Ref) bool { return lenders[ref.ID].Lends == 0 }, err
+	var stale map[sqlscope.Anchor]bool
+	if err == nil {
+		stale, err = n.staleAnchors(ctx, grant.Scope(), anchors, lenders)
+	}
+	return func(ref kramdown.Ref) bool { return lenders[ref.ID].Lends == 0 || stale[anchorOf(ref)] }, err
+}
+
+func anchorOf(ref kramdown.Ref) sqlscope.Anchor {
+	return sqlscope.Anchor{Target: ref.ID, Text: ref.Anchor}
+}
+
+// staleAnchors finds the anchors that may hold what their targets once borrowed.
+func (n *Notes) staleAnchors(ctx context.Context, scope sqlscope.Scope, anchors []kramdown.Ref, lenders map[string]lender) (map[sqlscope.Anchor]bool, error) {
+	stale := map[sqlscope.Anchor]bool{}
+	for _, anchor := range anchors {
+		if target := lenders[anchor.ID]; target.Lends != 0 && !target.opensWith(anchor) {
+			stale[anchorOf(anchor)] = false
+		}
+	}
+	if len(stale) == 0 {
+		return nil, nil
+	}
+	doubtful := slices.Collect(maps.Keys(stale))
+	rows, err := upstream.Query[struct {
+		Position int `json:"position"`
+	}](ctx, n.Kernel, scope.Stale(doubtful))
+	for _, row := range rows {
+		stale[doubtful[row.Position]] = true
+	}
+	return stale, err
 }
 
 var anchorSeed = maphash.MakeSeed()
@@ -64,8 +94,13 @@ func (l lender) accountsFor(anchor kramdown.Ref) bool {
 	return l.ID != "" && (l.Lends == 0 || l.Type == "d" || text == l.Name || strings.Contains(l.Content, text))
 }
 
+// opensWith reports whether the anchor is plainly the row's own text. A document's title borrows nothing.
+func (l lender) opensWith(anchor kramdown.Ref) bool {
+	return l.Type == "d" || anchor.Anchor == l.Name || strings.HasPrefix(strings.TrimSpace(l.Content), strings.TrimSuffix(anchor.Anchor, "..."))
+}
+
 // lenders gives the anchors' targets that are still where the index has them, and whether the index seems behind.
-func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (byID map[string]lender, stale bool, err error) {
+func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (byID map[string]lender, behind bool, err error) {
 	ids := make([]string, len(anchors))
 	for i, anchor := range anchors {
 		ids[i] = anchor.ID
@@ -88,10 +123,10 @@ func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramd
 	for id, row := range byID {
 		if row.Lends != 0 && grant.Location(row.RootID).Notebook != row.Box && locations[row.RootID].Notebook != row.Box {
 			delete(byID, id)
-			stale = true
+			behind = true
 		}
 	}
-	return byID, stale || slices.ContainsFunc(anchors, func(anchor kramdown.Ref) bool {
+	return byID, behind || slices.ContainsFunc(anchors, func(anchor kramdown.Ref) bool {
 		if byID[anchor.ID].accountsFor(anchor) {
 			return false
 		}

@@ -20,17 +20,29 @@ type Tag struct {
 
 // Tags lists every tag within scope, document tags included, sorted by label.
 func (n *Notes) Tags(ctx context.Context, scope sqlscope.Scope) ([]Tag, error) {
-	rows, err := upstream.Query[struct {
-		Label     string `json:"label"`
-		Uses      int    `json:"uses"`
-		Documents string `json:"documents"`
-	}](ctx, n.Kernel, scope.Wrap(`SELECT s.content AS label, count(*) AS uses, group_concat(DISTINCT s.root_id) AS documents
-		FROM main.spans s WHERE instr(s.type, 'tag') AND `+scope.Visible("spans", "s")+` GROUP BY s.content`))
+	// Only a tag that is also an anchor can be borrowed. Few are, and the test for it is slow to prepare.
+	rows, err := n.tagRows(ctx, scope, scope.InNotebooks("spans", "s"))
+	if slices.ContainsFunc(rows, func(row tagRow) bool { return row.Anchors > 0 }) {
+		rows, err = n.tagRows(ctx, scope, scope.Visible("spans", "s"))
+	}
 	tags := make([]Tag, len(rows))
 	for i, row := range rows {
 		tags[i] = Tag{html.UnescapeString(row.Label), row.Uses, strings.Split(row.Documents, ",")}
 	}
 	return MergeTags(tags), err
+}
+
+type tagRow struct {
+	Label     string `json:"label"`
+	Uses      int    `json:"uses"`
+	Anchors   int    `json:"anchors"`
+	Documents string `json:"documents"`
+}
+
+func (n *Notes) tagRows(ctx context.Context, scope sqlscope.Scope, condition string) ([]tagRow, error) {
+	return upstream.Query[tagRow](ctx, n.Kernel, scope.Wrap(`SELECT s.content AS label, count(*) AS uses,
+		sum(instr(s.type, 'block-ref') > 0) AS anchors, group_concat(DISTINCT s.root_id) AS documents
+		FROM main.spans s WHERE instr(s.type, 'tag') AND `+condition+` GROUP BY s.content`))
 }
 
 // MergeTags sorts tags by label and joins those of one label.

@@ -63,7 +63,7 @@ func (s search) tagged(column string) string {
 	for _, label := range slices.Compact([]string{s.tag, html.EscapeString(s.tag)}) {
 		spellings = append(spellings, "s.content = "+sqlscope.Literal(label)+" COLLATE NOCASE", "instr(s.content, "+sqlscope.Literal(label+"/")+") = 1")
 	}
-	return fmt.Sprintf("SELECT %s FROM main.spans s WHERE s.type LIKE '%%tag%%' AND (%s) AND %s", column, strings.Join(spellings, " OR "), s.scope.Readable("s.box"))
+	return fmt.Sprintf("SELECT %s FROM main.spans s WHERE s.type LIKE '%%tag%%' AND (%s) AND %s", column, strings.Join(spellings, " OR "), s.scope.InNotebooks("spans", "s"))
 }
 
 // selection is the rows b of main.blocks that one statement ranks.

@@ -11,7 +11,7 @@ const Placeholder = "hidden by gatewayd"
 // Hide replaces with Placeholder the anchor of each dynamic ref for which hidden is true. A nil hidden hides nothing.
 //
 // It looks inside code as well, because the kernel prints a ref between two literal backticks just as it prints code.
-// With the Textmark format, though, "((id 'text'))" is known to be plain text and stays.
+// With the Textmark format, though, "((id 'text'))" is known to be plain text and stays, except in a callout's title.
 func Hide(text string, format Format, hidden func(Ref) bool) string {
 	if hidden == nil {
 		return text
@@ -56,15 +56,13 @@ func (r *printedRef) readAnchor(text string) {
 func printedRefs(text string, format Format) iter.Seq[printedRef] {
 	return func(yield func(printedRef) bool) {
 		ahead := finder{text: text}
-		if format == Markdown {
-			for i := range occurrences(text, "((") {
-				ref, ok := cutRef(&ahead, i)
-				if !ok {
-					ref, ok = cutOrphan(&ahead, i)
-				}
-				if ok && !yield(ref) {
-					return
-				}
+		for i := range markdownRefStarts(text, format) {
+			ref, ok := cutRef(&ahead, i)
+			if !ok {
+				ref, ok = cutOrphan(&ahead, i)
+			}
+			if ok && !yield(ref) {
+				return
 			}
 		}
 		if !strings.Contains(text, "block-ref") {
@@ -73,6 +71,26 @@ func printedRefs(text string, format Format) iter.Seq[printedRef] {
 		for i := range occurrences(text, "<span ") {
 			if ref, ok := cutSpanRef(&ahead, i); ok && !yield(ref) {
 				return
+			}
+		}
+	}
+}
+
+// markdownRefStarts yields each "((" that may open a ref. The kernel prints a callout's title as it was stored, whatever the format.
+func markdownRefStarts(text string, format Format) iter.Seq[int] {
+	if format == Markdown {
+		return occurrences(text, "((")
+	}
+	return func(yield func(int) bool) {
+		for rest := text; format == Textmark && rest != ""; {
+			_, rest, _ = strings.Cut(rest, "> [!")
+			start := len(text) - len(rest)
+			var title string
+			title, rest, _ = strings.Cut(rest, "\n")
+			for i := range occurrences(title, "((") {
+				if !yield(start + i) {
+					return
+				}
 			}
 		}
 	}

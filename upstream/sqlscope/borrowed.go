@@ -4,7 +4,7 @@ package sqlscope
 // The costly part is a correlated subquery, which SQLite tests after a statement's plain conditions.
 func (s Scope) rowCondition(table, row string) string {
 	if s.Unrestricted {
-		return s.inNotebooks(table, row)
+		return s.InNotebooks(table, row)
 	}
 	var hidden string
 	switch table {
@@ -17,15 +17,20 @@ func (s Scope) rowCondition(table, row string) string {
 	case "spans":
 		hidden = "CASE WHEN NOT " + isRef(row) + " OR NOT " + opaque(row) + " AND NOT " + isDynamic(row) + " THEN 0" +
 			" WHEN " + row + ".root_id NOT IN " + listedDocuments + " THEN 1" +
-			" WHEN " + opaque(row) + " THEN " + row + ".block_id IN " + hiddenIDs + " ELSE " + anchorTarget(row) + " IN " + unlentIDs + " END"
+			" WHEN " + opaque(row) + " THEN " + row + ".block_id IN " + hiddenIDs + " ELSE " + unlent(row, anchorTarget(row)) + " END"
 	case "refs":
-		hidden = isDynamic(row) + " AND " + row + ".def_block_id IN " + unlentIDs
+		hidden = isDynamic(row) + " AND " + unlent(row, row+".def_block_id")
 	case "block_embeddings":
 		hidden = "NOT EXISTS (SELECT 1 FROM main.blocks gwd_b WHERE gwd_b.id=" + row + ".id AND " + s.Visible("blocks", "gwd_b") + ")"
 	default:
-		return s.inNotebooks(table, row)
+		return s.InNotebooks(table, row)
 	}
-	return s.inNotebooks(table, row) + " AND (SELECT CASE WHEN " + hidden + " THEN 0 ELSE 1 END)"
+	return s.InNotebooks(table, row) + " AND (SELECT CASE WHEN " + hidden + " THEN 0 ELSE 1 END)"
+}
+
+// unlent tells whether the dynamic anchor in a row of refs or spans may not show its text.
+func unlent(row, target string) string {
+	return "(" + target + " IN " + unlentIDs + " OR " + row + ".block_id||" + target + " IN (SELECT block_id||target FROM " + staleTable + "))"
 }
 
 // blanking is the part of a visible row that may come from elsewhere.

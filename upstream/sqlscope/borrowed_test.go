@@ -92,6 +92,37 @@ func TestAnchorsStayHiddenInADocumentThatRefsMisses(t *testing.T) {
 	}
 }
 
+func TestAnAnchorIsStaleOnlyIfItMissedAnEditOfItsTarget(t *testing.T) {
+	w := &workspace{}
+	page := w.document(work, "page")
+	paragraph, heading := w.add(page, "p", "first words"), w.add(page, "h", "first words")
+	below := w.add(heading, "p", "below")
+	holders := []*block{w.add(page, "p", "see", link{to: paragraph, dynamic: true}), w.add(page, "p", "see", link{to: heading, dynamic: true})}
+	d := w.index(t)
+	d.query(t, "UPDATE blocks SET content='other words' WHERE content='first words'")
+	for _, step := range []struct {
+		what, time string
+		edited     []*block
+		stale      []string
+	}{
+		{"typed", "", nil, nil},
+		{"an edit under the heading", "2026", []*block{heading, below}, nil},
+		{"an edit of the targets", "2027", []*block{paragraph, heading}, []string{"0", "1"}},
+		{"typed afterwards", "2028", holders, nil},
+	} {
+		for _, b := range step.edited {
+			d.query(t, "UPDATE blocks SET updated='"+step.time+"' WHERE id='"+b.id+"'")
+		}
+		anchors := []sqlscope.Anchor{{Target: paragraph.id, Text: "first words"}, {Target: heading.id, Text: "first words"}, {Target: heading.id, Text: "other"}}
+		same(t, step.what, column(d.query(t, noDiary.Stale(anchors)), "position"), step.stale)
+		for _, table := range []string{"blocks", "spans", "refs"} {
+			if rows := d.query(t, noDiary.Wrap("SELECT id FROM "+table+" WHERE instr(content,'first words')")); len(rows)+len(step.stale) != len(holders) {
+				t.Errorf("%s: %s shows %s", step.what, table, lines(rows))
+			}
+		}
+	}
+}
+
 func TestAStaticRefDoesNotMaskAnOpaqueAnchor(t *testing.T) {
 	w := &workspace{}
 	private, page := w.document(diary, "diary"), w.document(work, "page")

@@ -91,7 +91,7 @@ func (e estimate) affordable(scope Scope) string {
 			}
 			t := tables[i]
 			term += strings.Repeat("*n_"+t.name, int(power))
-			sizes = append(sizes, "(SELECT count(*) AS n_"+t.name+" FROM "+t.stored()+" t WHERE "+scope.inNotebooks(t.name, "t")+")")
+			sizes = append(sizes, "(SELECT count(*) AS n_"+t.name+" FROM "+t.stored()+" t WHERE "+scope.InNotebooks(t.name, "t")+")")
 		}
 		terms = append(terms, term)
 	}

@@ -28,6 +28,19 @@ var linkShapes = map[string]func(w *workspace, n int){
 			w.add(page, "p", "back", link{to: hub, dynamic: true})
 		}
 	},
+	"stale anchors to a long list": func(w *workspace, n int) {
+		list := w.add(w.document(work, "page"), "l", "")
+		for range n {
+			w.add(w.add(list, "i", ""), "p", "[site](https://example.com)")
+			w.add(w.document(home, "page"), "p", "see", link{to: list, dynamic: true, stale: true})
+		}
+	},
+	"orphans on one page": func(w *workspace, n int) {
+		page := w.document(work, "page")
+		for range n {
+			w.add(page, "p", "see", link{to: &block{}})
+		}
+	},
 	"hyperlinks on one page": func(w *workspace, n int) {
 		page := w.document(work, "page")
 		for range n {
@@ -53,9 +66,13 @@ func TestCostIsLinearInLinks(t *testing.T) {
 			shape(w, n)
 			d := w.index(t)
 			ids := column(d.query(t, "SELECT id FROM blocks"), "id")
+			var anchors []sqlscope.Anchor
+			for _, id := range ids {
+				anchors = append(anchors, sqlscope.Anchor{Target: id, Text: "other words"})
+			}
 			for _, statement := range []string{
 				noDiary.Wrap("SELECT count(*) FROM blocks"), noDiary.Wrap("SELECT count(*) FROM spans"), noDiary.Wrap("SELECT count(def_block_path) FROM refs"),
-				noDiary.Lenders(ids), noDiary.QuickLenders(ids),
+				noDiary.Lenders(ids), noDiary.QuickLenders(ids), noDiary.Stale(anchors),
 			} {
 				d.query(t, statement)
 				steps[size] = append(steps[size], d.steps)

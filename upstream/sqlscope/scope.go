@@ -60,7 +60,7 @@ func (s Scope) prefix(used []table, b barrier, traced bool) []string {
 		ctes = append(ctes, shadow)
 	}
 	if traced && !s.Unrestricted {
-		ctes = append(ctes, s.tracedCTE())
+		ctes = append(ctes, s.staleCTE(), s.tracedCTE())
 	}
 	return ctes
 }
@@ -103,21 +103,25 @@ func (s Scope) Visible(table, alias string) string {
 
 // Readable returns the condition that the expression box is a readable notebook's id. Unlike [Scope.Visible]
 // it costs nothing and hides no borrowed text, so it is enough only for documents' own rows, which hold none.
+// An empty box is not readable. For spans and assets use [Scope.InNotebooks].
 func (s Scope) Readable(box string) string {
 	if s.Unrestricted {
 		return "1"
 	}
 	if s.AllExcept {
-		return box + " NOT IN (" + Literals(s.Notebooks) + ")"
+		return box + " NOT IN (" + Literals(append([]string{""}, s.Notebooks...)) + ")"
 	}
 	return box + " IN (" + Literals(s.Notebooks) + ")"
 }
 
-// inNotebooks admits the rows of a table that lie in readable notebooks, whatever they hold.
-func (s Scope) inNotebooks(table, row string) string {
+// InNotebooks admits the rows of a table that lie in readable notebooks, whatever they hold.
+func (s Scope) InNotebooks(table, row string) string {
 	switch table {
 	case "stat":
 		return "1"
+	case "spans", "assets":
+		// The kernel can file a document's own tags and title image under no notebook.
+		return s.Readable("iif(" + row + ".block_id=" + row + ".root_id,(SELECT box FROM main.blocks WHERE id=" + row + ".root_id)," + row + ".box)")
 	case documents: // only they have no parent, and that column has an index
 		return row + ".parent_id='' AND " + row + ".type='d' AND " + s.Readable(row+".box")
 	}

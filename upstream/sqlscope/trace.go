@@ -10,6 +10,9 @@ const (
 	containers = "('l','i','b','s','callout')"
 	// endsAnchor closes a dynamic anchor. Anchor text has its apostrophes escaped, so it cannot forge this.
 	endsAnchor = "char(39,41,41)"
+	// opensOrphan starts a ref that was written while its target could not be found. The kernel empties its id,
+	// keeps its anchor, and calls it static from the next write on.
+	opensOrphan = "char(40,40,32,34)"
 
 	tracedTable = "gwd_traced"
 	hiddenIDs   = "(SELECT id FROM gwd_traced WHERE role=2)"
@@ -25,6 +28,7 @@ const (
 func (s Scope) tracedCTE() string {
 	return "gwd_traced(id,role) AS MATERIALIZED (" +
 		"SELECT r.def_block_id,1 FROM main.refs r WHERE " + s.Readable("r.box") + " GROUP BY 1 HAVING NOT " + s.lends("r.def_block_id") +
+		" UNION SELECT block_id,2 FROM " + staleTable +
 		" UNION SELECT r.block_id,2 FROM gwd_traced t CROSS JOIN main.refs r WHERE t.role AND r.def_block_id=t.id AND " + s.Readable("r.box") +
 		" AND (" + isDynamic("r") + " OR " + maskedAnchor + ")" +
 		" UNION SELECT p.id,iif(p.type='h',0,2) FROM gwd_traced t CROSS JOIN main.blocks c CROSS JOIN main.blocks p" +
@@ -41,12 +45,15 @@ var maskedAnchor = "(" + crowded("r") + " OR EXISTS (SELECT 1 " + refSpansBeside
 
 func isRef(span string) string { return span + ".type LIKE '%block-ref%'" }
 
-func isDynamic(ref string) string { return "instr(" + ref + ".markdown," + endsAnchor + ")" }
+// isDynamic counts an orphan in, whatever its quotes say.
+func isDynamic(ref string) string {
+	return "(instr(" + ref + ".markdown," + endsAnchor + ") OR instr(" + ref + ".markdown," + opensOrphan + "))"
+}
 
-// anchorTarget is the id in a dynamic anchor's span.
+// anchorTarget is the id in a dynamic anchor's span, and empty for an orphan.
 func anchorTarget(span string) string {
 	markdown := span + ".markdown"
-	return "substr(substr(" + markdown + ",1,instr(" + markdown + ",char(32,39))-1),instr(" + markdown + ",'((')+2)"
+	return "substr(substr(" + markdown + ",1,instr(replace(" + markdown + "," + opensOrphan + ",char(40,40,32,39)),char(32,39))-1),instr(" + markdown + ",'((')+2)"
 }
 
 // opaque tells whether a ref span's markdown may show neither its target nor its kind, because a link,
@@ -66,7 +73,7 @@ func (s Scope) lends(id string) string {
 // leaves a document like that, until its next edit, when another is merged into it just after a change.
 func untraceable(block string) string {
 	root, markdown := block+".root_id", block+".markdown"
-	return "(" + markdown + " LIKE char(37,39,41,41,37) OR " + markdown + " LIKE '%](%' OR " + markdown + " LIKE '%<sup>%')" +
+	return "(" + markdown + " LIKE char(37,39,41,41,37) OR " + markdown + " LIKE '%(( %' OR " + markdown + " LIKE '%](%' OR " + markdown + " LIKE '%<sup>%')" +
 		" AND " + root + " NOT IN " + listedDocuments + " AND iif(" + crowded(block) + "," +
 		root + " IN (SELECT root_id FROM main.spans s WHERE " + isRef("s") + "),EXISTS (SELECT 1 " + refSpansBeside(block, "gwd_u") + "))"
 }
@@ -103,8 +110,10 @@ func (s Scope) glanceAtTarget(block string) string {
 }
 
 // glanceAtBlock judges a block by the worst of its own ref spans. A container has none.
+// An anchor can be stale only if its target is the newer of the two, or leaves the glance unsure anyway.
 func (s Scope) glanceAtBlock(block string) string {
-	target := "ifnull((SELECT max(" + s.glanceAtTarget("gwd_t") + ") FROM main.blocks gwd_t WHERE gwd_t.id=" + anchorTarget("gwd_s") + ")," + borrowed + ")"
+	outdated := "gwd_t.type<>'d' AND gwd_t.updated>" + block + ".updated AND gwd_s.content<>gwd_t.content"
+	target := "ifnull((SELECT max(max(" + s.glanceAtTarget("gwd_t") + ",iif(" + outdated + "," + unsure + "," + clean + "))) FROM main.blocks gwd_t WHERE gwd_t.id=" + anchorTarget("gwd_s") + ")," + borrowed + ")"
 	return "iif(" + block + ".type IN " + containers + " OR " + crowded(block) + "," + unsure + ",(SELECT max(CASE WHEN " + opaque("gwd_s") + " THEN " + unsure +
 		" WHEN " + isDynamic("gwd_s") + " THEN " + target + " ELSE " + clean + " END) " +
 		refSpansBeside(block, "gwd_s") + " AND gwd_s.block_id=" + block + ".id))"
@@ -116,13 +125,24 @@ func holdsDatabase(block string) string {
 
 // titleBorrows tells whether a container holds a callout whose title has an anchor that may not be shown.
 // The kernel keeps a title as text, in either spelling of a ref, and lists its refs nowhere.
+// Nor does it refresh them, so the anchor must be among the words of any target that can have changed.
 func (s Scope) titleBorrows(block string) string {
-	title := "replace(substr(gwd_c.value,1,instr(gwd_c.value||char(10),char(10)))," + Literal(`data-subtype="d" data-id="`) + ",'((')"
-	target := "substr(ltrim(gwd_a.value,'('),1,22)"
-	return block + ".markdown LIKE '%[!%' AND EXISTS (SELECT 1 FROM " + split(block+".markdown", "[!") + " gwd_c," + split(title, "((") + " gwd_a" +
-		" WHERE gwd_c.key AND gwd_a.key AND " + target + " GLOB '[0-9]?????????????-???????' AND substr(ltrim(gwd_a.value,'('),23,2)<>char(32,34)" +
-		" AND (NOT " + s.lends(target) + " OR " + target + " IN " + hiddenIDs + "))"
+	const anchor = "rtrim(substr(gwd_a.value,25,min(instr(gwd_a.value||" + endsAnchor + "," + endsAnchor + "),instr(gwd_a.value||'</span>','</span>'))-25),'.')"
+	stale := "EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=" + titleTarget + " AND gwd_t.type<>'d' AND (gwd_t.updated>gwd_t.created OR " +
+		relays("gwd_t") + ") AND NOT instr(" + openingWords("gwd_t", "gwd_a.value") + "," + anchor + "))"
+	return block + ".markdown LIKE '%[!%' AND EXISTS (SELECT 1 FROM " + titleRefs(block) +
+		" AND (NOT " + s.lends(titleTarget) + " OR " + stale + " OR " + titleTarget + " IN " + hiddenIDs + "))"
 }
+
+// titleRefs is the FROM and WHERE of the dynamic refs in the callout titles within a block.
+// gwd_a.value is the rest of the title from each ref's id on.
+func titleRefs(block string) string {
+	title := "replace(substr(gwd_c.value,1,instr(gwd_c.value||char(10),char(10)))," + Literal(`data-subtype="d" data-id="`) + ",'((')"
+	return split(block+".markdown", "[!") + " gwd_c," + split(title, "((") + " gwd_a WHERE gwd_c.key AND gwd_a.key AND " +
+		titleTarget + " GLOB '[0-9]?????????????-???????' AND substr(ltrim(gwd_a.value,'('),23,2)<>char(32,34)"
+}
+
+const titleTarget = "substr(ltrim(gwd_a.value,'('),1,22)"
 
 // split is a table of the pieces of text between separators, numbered from 0 in key.
 func split(text, separator string) string {

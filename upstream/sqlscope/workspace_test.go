@@ -2,6 +2,7 @@ package sqlscope_test
 
 import (
 	"fmt"
+	"html"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -37,9 +38,10 @@ type block struct {
 }
 
 type link struct {
-	to      *block // one with no box has been deleted
+	to      *block // one with no box has been deleted, and one with no id forgotten as well
 	dynamic bool
 	opaque  bool // a hyperlink too, so that its markdown shows no ref
+	stale   bool // its target, a container, has since lost the borrowed text
 }
 
 // workspace is a model of notes that knows, without SQL, what a caller with no diary may see.
@@ -83,14 +85,14 @@ func randomWorkspace(seed uint64, documents int) *workspace {
 			inner.marks = 130
 		}
 	}
-	deleted := &block{id: "20200101000000-deleted"}
+	deleted, forgotten := &block{id: "20200101000000-deleted"}, &block{}
 	for _, leaf := range leaves {
 		leaf.marks += random.IntN(2)
 		for random.IntN(3) == 0 {
 			l := link{to: pick(random, w.blocks...), dynamic: random.IntN(3) > 0}
 			switch random.IntN(12) {
 			case 0:
-				l.to = deleted
+				l.to = pick(random, deleted, forgotten)
 			case 1, 2:
 				l.to = pick(random, w.blocks...).root
 			case 3, 4, 5:
@@ -98,6 +100,8 @@ func randomWorkspace(seed uint64, documents int) *workspace {
 					l.to = leaf.links[0].to
 				}
 			}
+			// Rows name an anchor only by its block and target, so two of those stand or fall together.
+			l.stale = l.to.isContainer() && len(leaf.text)%2 == 0
 			leaf.links = append(leaf.links, l)
 		}
 		if len(leaf.links) == 1 && random.IntN(6) == 0 {
@@ -113,7 +117,9 @@ func (b *block) readable() bool { return b.box == work || b.box == home }
 
 func (w *workspace) lends(b *block) bool { return b.readable() && b.kind != "av" && !w.hidden[b] }
 
-func (w *workspace) borrows(l link) bool { return l.dynamic && !w.lends(l.to) }
+func (w *workspace) borrows(l link) bool {
+	return l.to.id == "" || l.dynamic && (l.stale || !w.lends(l.to))
+}
 
 // judge finds the blocks that hold borrowed text.
 func (w *workspace) judge() {
@@ -136,7 +142,15 @@ func (w *workspace) judge() {
 func (w *workspace) anchor(l link) (text, ref, markdown string) {
 	text, quote := "anchor", `"`
 	if l.dynamic {
-		quote = "'"
+		source := l.to
+		for source.isContainer() {
+			source = source.children[0]
+		}
+		if quote = "'"; source.kind == "query_embed" {
+			text = "Query Embed Block..."
+		} else {
+			text = html.EscapeString(source.text)
+		}
 	}
 	if w.borrows(l) {
 		text = secret
