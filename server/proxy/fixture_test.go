@@ -83,6 +83,8 @@ func (w *world) pretend(path, body string) {
 
 func (w *world) stored(id, text string) bool { return strings.Contains(w.Owner.Kramdown(id), text) }
 
+func (w *world) hasUserGuides() bool { return len(w.Owner.Notebooks()) > 3 }
+
 func (w *world) needsRealKernel() {
 	if !w.Owner.Real {
 		w.t.Skip("the sample workspace lacks these endpoints")

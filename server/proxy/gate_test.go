@@ -75,6 +75,9 @@ func TestADocumentMovedToPrivateIsDeniedAtOnce(t *testing.T) {
 	w.Owner.Call("/api/filetree/moveDocsByID", args{"fromIDs": []string{w.workDoc}, "toID": w.Private}, nil)
 	w.refused(http.StatusForbidden, "block/getBlockKramdown", args{"id": w.plain}, w.Private)
 	w.refused(http.StatusForbidden, "block/appendBlock", markdown("x", args{"parentID": w.workDoc}), w.Private)
+	if w.Owner.Real { // only its journal tells of a move that no row on the page shows
+		w.ok("search/fullTextSearchBlock", args{"query": "tides", "page": 2}).Want(http.StatusOK, `"matchedBlockCount":1`)
+	}
 	w.ok("search/fullTextSearchBlock", args{"query": "tides"}).Want(http.StatusOK, "handbook", `"matchedBlockCount":1`).Lacks("plain words")
 }
 

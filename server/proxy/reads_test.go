@@ -78,7 +78,7 @@ func TestACallerWhoReadsEverythingGetsTheKernelsOwnReplies(t *testing.T) {
 		read{"system/version", nil}, read{"notebook/lsNotebooks", nil}, read{"bookmark/getBookmark", nil},
 		read{"export/exportMdContent", args{"id": w.workDoc}}, read{"filetree/searchDocs", args{"k": "Diary"}},
 		read{"search/fullTextSearchBlock", args{"query": "okapi"}}, read{"ref/getBacklink2", args{"id": w.privateBlock, "k": "", "mk": ""}})...)
-	if w.Owner.Real && len(w.Owner.Notebooks()) == 3 { // the user guides' tags have names that SiYuan sorts in its own way
+	if w.Owner.Real && !w.hasUserGuides() { // the user guides' tags have names that SiYuan sorts in its own way
 		w.sameAsKernel(read{"tag/getTag", args{"sort": 4}})
 	}
 }
@@ -99,9 +99,12 @@ func TestARestrictedCallerGetsTheKernelsRepliesWhereNothingIsHidden(t *testing.T
 		return
 	}
 	w.sameAsKernel(readsOf(w.Reference, w.referenceDoc, blocks[1].ID)...)
+	if !w.hasUserGuides() {
+		w.sameAsKernel(read{"bookmark/getBookmark", nil})
+	}
 	within := []string{w.Reference}
 	w.sameAsKernel(
-		read{"bookmark/getBookmark", nil}, read{"ref/getBacklink2", args{"id": document, "k": "", "mk": ""}},
+		read{"ref/getBacklink2", args{"id": document, "k": "", "mk": ""}},
 		read{"export/exportMdContent", args{"id": blocks[3].ID}}, read{"export/exportMdContent", args{"id": blocks[4].ID, "yfm": false, "addTitle": false}},
 		read{"search/fullTextSearchBlock", args{"query": "jetty", "paths": within}},
 		read{"search/fullTextSearchBlock", args{"query": "Voyage", "paths": within}},

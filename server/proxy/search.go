@@ -86,6 +86,10 @@ func searchBlocks(x *exchange, search *blockSearch) error {
 	if size > maxPageSize {
 		return problem.Invalid(`argument "pageSize" must be at most %d`, maxPageSize)
 	}
+	// The totals take in documents beyond the page, which are not confirmed.
+	if err := x.kernel.AwaitMoves(x.ctx); err != nil {
+		return err
+	}
 	scope := x.grant.Scope()
 	plan := search.plan(scope, fmt.Sprintf(" LIMIT %d OFFSET %d", size, size*max(search.Page-1, 0)))
 	rows, err := x.confirmedRows(plan.page)

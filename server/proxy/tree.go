@@ -81,6 +81,9 @@ func (x *exchange) countRefs(column string, ids []string) (map[string]int, error
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	if err := x.kernel.AwaitMoves(x.ctx); err != nil {
+		return nil, err
+	}
 	scope := x.grant.Scope()
 	rows, err := upstream.Query[struct {
 		ID    string `json:"id"`
