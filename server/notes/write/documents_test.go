@@ -12,6 +12,7 @@ import (
 )
 
 func TestWhatIsWrittenCanBeReadAndFoundAtOnce(t *testing.T) {
+	t.Parallel()
 	servertest.OnBothSurfaces(t, func(t *testing.T, w *world) {
 		for i := range 20 {
 			first, second := fmt.Sprintf("created%02dx", i), fmt.Sprintf("appended%02dx", i)

@@ -253,6 +253,7 @@ func TestDeletingTheOnlyBlockLeavesAUsableDocument(t *testing.T) {
 }
 
 func TestManyChangesTakeFewCalls(t *testing.T) {
+	t.Parallel()
 	w := servertest.NewWorld(t)
 	for name, c := range map[string]struct {
 		before, after string

@@ -90,6 +90,7 @@ func TestWhatCannotBePutBackIsNamedAndCanBeUndoneLater(t *testing.T) {
 }
 
 func TestAnEditThatTimesOutIsNotPutBackBlindly(t *testing.T) {
+	t.Parallel()
 	kernel := kerneltest.Open(t)
 	w := &world{Owner: kernel, Tap: servertest.NewTap(t, kernel.URL), Work: kernel.CreateNotebook("Work")}
 	w.Gateway = servertest.Start(t, servertest.Options{KernelURL: w.Tap.URL, KernelToken: kernel.Token, Config: `{"notebooks": [], "gateway": {"writeTimeoutSeconds": 1}}`})

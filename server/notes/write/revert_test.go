@@ -11,6 +11,7 @@ import (
 )
 
 func TestEachWriteIsUndoneOnceAndAfterARestart(t *testing.T) {
+	t.Parallel()
 	servertest.OnBothSurfaces(t, func(t *testing.T, w *world) {
 		calls := everyWrite(t, w, w.Work)
 		before, written := map[string]string{}, map[string]result{}

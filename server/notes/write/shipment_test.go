@@ -64,6 +64,7 @@ func TestAnAppendIsStoredAlikeAloneAndInACrowd(t *testing.T) {
 }
 
 func TestWaitingAppendsShareACallButNothingElse(t *testing.T) {
+	t.Parallel()
 	// Lists meet lists, and code is never joined with others' text.
 	contentOf := func(i int) string {
 		shapes := []string{"# by %d\n\n- item\n  - deep", "- by %d\n- more\n\n**bold** #tag# 中文", "by %d\n\n- item", "- by %d\n\n```\ncode\n```"}

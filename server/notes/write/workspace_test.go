@@ -62,6 +62,7 @@ func TestSnapshotsWithoutAKeyNameTheSetting(t *testing.T) {
 }
 
 func TestSnapshotsAreMadeListedAndRolledBackTo(t *testing.T) {
+	t.Parallel()
 	servertest.OnBothSurfaces(t, func(t *testing.T, w *world) {
 		allowEverywhere(w, audit.Full)
 		w.Owner.EnsureRepoKey()
