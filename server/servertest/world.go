@@ -1,6 +1,7 @@
 package servertest
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"log"
@@ -85,6 +86,9 @@ func NewTap(t testing.TB, kernelURL string) *Tap {
 	}
 	tap := &Tap{}
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// ReverseProxy drops the kernel's connection if a reply starts while the request's body is still being copied.
+		body, _ := io.ReadAll(r.Body)
+		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 		tap.lock.Lock()
 		tap.paths = append(tap.paths, r.URL.Path)
 		intercept := tap.intercept
