@@ -277,6 +277,29 @@ func TestAnchorsThatTheKernelMadeFromReadableTextStayVisible(t *testing.T) {
 	s.wantShown(host)
 }
 
+func TestALinkIntoAnUnreadableNotebookCostsNoFlush(t *testing.T) {
+	s := newScene(t)
+	host, _ := s.write(anchor(s.secret, marker))
+	paths := s.Tap.During(func() {
+		s.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, kramdown.Placeholder)
+	})
+	if slices.Contains(paths, "/api/sqlite/flushTransaction") {
+		t.Errorf("the kernel saw %v", paths)
+	}
+}
+
+func TestAMoveShowsAtOnceAmongHundredsOfLinks(t *testing.T) {
+	s := newScene(t)
+	moved := s.Owner.CreateDoc(s.Work, "/"+marker, "")
+	links := []string{anchor(moved, marker)}
+	for i := range 301 {
+		links = append(links, anchor(s.Owner.CreateDoc(s.Reference, fmt.Sprint("/", i), ""), fmt.Sprint(i)))
+	}
+	host, _ := s.write(strings.Join(links, "\n\n"))
+	s.Owner.Call("/api/filetree/moveDocsByID", args{"fromIDs": []string{moved}, "toID": s.Private}, nil)
+	s.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, links[1:]...).Lacks(marker)
+}
+
 func TestAnchorsThatAnAgentTypedStayVisible(t *testing.T) {
 	s := newScene(t)
 	document, edited := s.writeOld("draft")

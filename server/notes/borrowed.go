@@ -31,17 +31,7 @@ func (n *Notes) Judge(ctx context.Context, grant *guard.Grant, anchors []kramdow
 	if len(anchors) == 0 {
 		return nil, nil
 	}
-	lenders, behind, err := n.lenders(ctx, grant, anchors)
-	if err == nil && behind {
-		if err = n.Kernel.Flush(ctx); err == nil {
-			lenders, _, err = n.lenders(ctx, grant, anchors)
-		}
-		for _, anchor := range anchors {
-			if err == nil && !lenders[anchor.ID].accountsFor(anchor) {
-				n.settledAnchors.put(maphash.Comparable(anchorSeed, anchor), struct{}{})
-			}
-		}
-	}
+	lenders, err := n.lenders(ctx, grant, anchors)
 	var stale map[sqlscope.Anchor]bool
 	if err == nil {
 		stale, err = n.staleAnchors(ctx, grant.Scope(), anchors, lenders)
@@ -99,41 +89,84 @@ func (l lender) opensWith(anchor kramdown.Ref) bool {
 	return l.Type == "d" || anchor.Anchor == l.Name || strings.HasPrefix(strings.TrimSpace(l.Content), strings.TrimSuffix(anchor.Anchor, "..."))
 }
 
-// lenders gives the anchors' targets that are still where the index has them, and whether the index seems behind.
-func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (byID map[string]lender, behind bool, err error) {
+// lenders gives the anchors' targets. If the index seems behind, it is flushed and asked again.
+func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (map[string]lender, error) {
+	lenders, behind, err := n.confirmedLenders(ctx, grant, anchors, false)
+	if err == nil && !behind {
+		behind, err = n.indexTrails(ctx, grant, anchors, lenders)
+	}
+	if err == nil && behind {
+		if err = n.Kernel.Flush(ctx); err == nil {
+			lenders, _, err = n.confirmedLenders(ctx, grant, anchors, true)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, anchor := range anchors {
+		if !lenders[anchor.ID].accountsFor(anchor) {
+			n.settledAnchors.put(maphash.Comparable(anchorSeed, anchor), struct{}{})
+		}
+	}
+	return lenders, nil
+}
+
+// confirmedLenders gives the targets that are still where the index has them, and whether a flush is called for.
+func (n *Notes) confirmedLenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref, flushed bool) (byID map[string]lender, behind bool, err error) {
 	ids := make([]string, len(anchors))
 	for i, anchor := range anchors {
 		ids[i] = anchor.ID
 	}
-	rows, err := n.lenderRows(ctx, grant.Scope(), slices.Compact(slices.Sorted(slices.Values(ids))))
+	rows, err := n.lenderRows(ctx, grant.Scope(), distinct(ids))
 	if err != nil {
 		return nil, false, err
 	}
+	unconfirmed := func(row lender) bool { return row.Lends != 0 && grant.Location(row.RootID).Notebook != row.Box }
 	byID = make(map[string]lender, len(rows))
-	var toConfirm []string
+	var documents []string
 	for _, row := range rows {
-		if byID[row.ID] = row; row.Lends != 0 && grant.Location(row.RootID).Notebook != row.Box {
-			toConfirm = append(toConfirm, row.RootID)
+		if byID[row.ID] = row; unconfirmed(row) {
+			documents = append(documents, row.RootID)
 		}
 	}
-	locations, err := n.Kernel.Confirm(ctx, toConfirm)
-	if err != nil {
-		return nil, false, err
+	if documents = distinct(documents); len(documents) > manyDocuments {
+		return byID, !flushed, nil
 	}
-	for id, row := range byID {
-		if row.Lends != 0 && grant.Location(row.RootID).Notebook != row.Box && locations[row.RootID].Notebook != row.Box {
-			delete(byID, id)
-			behind = true
-		}
-	}
-	return byID, behind || slices.ContainsFunc(anchors, func(anchor kramdown.Ref) bool {
-		if byID[anchor.ID].accountsFor(anchor) {
-			return false
-		}
-		_, settled := n.settledAnchors.get(maphash.Comparable(anchorSeed, anchor))
-		return !settled
-	}), nil
+	locations, err := n.Kernel.Confirm(ctx, documents)
+	maps.DeleteFunc(byID, func(_ string, row lender) bool { return unconfirmed(row) && locations[row.RootID].Notebook != row.Box })
+	return byID, len(byID) < len(rows), err
 }
+
+// indexTrails reports whether a flush could change the verdict on an anchor that none has followed yet.
+// It could not for a target that is unreadable or gone, and a lookup tells that far sooner.
+func (n *Notes) indexTrails(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref, lenders map[string]lender) (bool, error) {
+	var missing []string
+	for _, anchor := range anchors {
+		target, found := lenders[anchor.ID]
+		if target.accountsFor(anchor) {
+			continue
+		}
+		if _, settled := n.settledAnchors.get(maphash.Comparable(anchorSeed, anchor)); settled {
+			continue
+		}
+		if found {
+			return true, nil
+		}
+		missing = append(missing, anchor.ID)
+	}
+	if missing = distinct(missing); len(missing) > manyDocuments {
+		return true, nil
+	}
+	locations, err := n.Kernel.Confirm(ctx, missing)
+	for _, location := range locations {
+		if grant.CanRead(location.Notebook) {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+func distinct(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
 // Unborrowed gives those of the blocks that are readable and hold no text from where the caller cannot read.
 func (n *Notes) Unborrowed(ctx context.Context, scope sqlscope.Scope, ids []string) (map[string]bool, error) {

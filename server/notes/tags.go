@@ -20,6 +20,9 @@ type Tag struct {
 
 // Tags lists every tag within scope, document tags included, sorted by label.
 func (n *Notes) Tags(ctx context.Context, scope sqlscope.Scope) ([]Tag, error) {
+	if err := n.Kernel.AwaitMoves(ctx); err != nil {
+		return nil, err
+	}
 	// Only a tag that is also an anchor can be borrowed. Few are, and the test for it is slow to prepare.
 	rows, err := n.tagRows(ctx, scope, scope.InNotebooks("spans", "s"))
 	if slices.ContainsFunc(rows, func(row tagRow) bool { return row.Anchors > 0 }) {

@@ -9,6 +9,13 @@ import (
 
 func isUnreadable(ref kramdown.Ref) bool { return ref.ID != heldID }
 
+func TestARefInACalloutTitleIsHiddenInTextmark(t *testing.T) {
+	const ref = "((20200101000000-abcdefg 'copied'))"
+	hidden := strings.Replace(ref, "copied", kramdown.Placeholder, 1)
+	shown := kramdown.Hide("> [!NOTE] "+ref+"\n> "+ref, kramdown.Textmark, func(kramdown.Ref) bool { return true })
+	equal(t, "the callout", shown, "> [!NOTE] "+hidden+"\n> "+ref)
+}
+
 func TestHideLeavesNothingOfAnAnchor(t *testing.T) {
 	for _, form := range []string{
 		"((ID 'X'))",
