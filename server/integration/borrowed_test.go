@@ -256,6 +256,18 @@ func TestBorrowedTextStaysHiddenWhereverItIsTaken(t *testing.T) {
 	s.wantHidden(duplicate.ID)
 }
 
+func TestBorrowedTextStaysHiddenWhenAHeadingBecomesADocument(t *testing.T) {
+	s := newScene(t)
+	s.needsRealKernel("turning headings into documents")
+	_, heading := s.write("# Section\n\n" + everywhere(s.secret))
+	s.Owner.Call("/api/filetree/heading2Doc", args{"srcHeadingID": heading, "targetNoteBook": s.Work, "targetPath": "/"}, nil)
+	s.wantHidden(heading)
+
+	host, paragraph := s.write("host")
+	s.Owner.Call("/api/filetree/doc2Heading", args{"srcID": heading, "targetID": paragraph, "after": true}, nil)
+	s.wantHidden(host)
+}
+
 func TestAnchorsThatTheKernelMadeFromReadableTextStayVisible(t *testing.T) {
 	s := newScene(t)
 	texts := []string{

@@ -60,7 +60,7 @@ func (s Scope) prefix(used []table, b barrier, traced bool) []string {
 		ctes = append(ctes, shadow)
 	}
 	if traced && !s.Unrestricted {
-		ctes = append(ctes, s.staleCTE(), s.tracedCTE())
+		ctes = append(ctes, s.staleCTEs(), s.tracedCTE())
 	}
 	return ctes
 }

@@ -31,13 +31,16 @@ func (s Scope) Stale(anchors []Anchor) string {
 		" WHERE gwd_t.id=a.column2 AND gwd_t.type<>'d' AND NOT " + accountsFor("gwd_t", "a.column3") + " AND (" + relays("gwd_t") + " OR " + missed + ")")
 }
 
-// staleCTE lists the stale anchors. It needs both tables: refs lacks a block's later refs to one target, and spans the targets of opaque ones.
-func (s Scope) staleCTE() string {
-	return staleTable + "(block_id,target) AS MATERIALIZED (SELECT a.block_id,a.def_block_id FROM (" +
-		"SELECT block_id,def_block_id,content FROM main.refs r WHERE " + isDynamic("r") + " AND " + s.Readable("box") +
-		" UNION SELECT block_id," + anchorTarget("s") + ",content FROM main.spans s WHERE " + isRef("s") + " AND " + isDynamic("s") + " AND " + s.Readable("box") +
-		") a CROSS JOIN main.blocks gwd_t WHERE gwd_t.id=a.def_block_id AND iif(gwd_t.type<>'d' AND (" + relays("gwd_t") + " OR " +
-		editedAfter("gwd_t", "(SELECT updated FROM main.blocks WHERE id=a.block_id)") + "),NOT " + accountsFor("gwd_t", "a.content") + ",0))"
+// staleCTEs list the refs that may have missed a refresh, and then the stale anchors among them. The texts
+// come from two tables: refs lacks a block's later refs to one target, and spans the targets of opaque ones.
+func (s Scope) staleCTEs() string {
+	return "gwd_suspect AS MATERIALIZED (SELECT r.block_id,r.root_id,r.def_block_id AS target,iif(" + isDynamic("r") + ",r.content,NULL) AS content" +
+		" FROM main.refs r CROSS JOIN main.blocks gwd_t WHERE r.def_block_id<>r.def_block_root_id AND " + s.Readable("r.box") +
+		" AND gwd_t.id=r.def_block_id AND gwd_t.type<>'d' AND (" + relays("gwd_t") + " OR " + editedAfter("gwd_t", "(SELECT updated FROM main.blocks WHERE id=r.block_id)") + ")), " +
+		staleTable + " AS MATERIALIZED (SELECT a.block_id,a.target FROM (SELECT block_id,target,content FROM gwd_suspect WHERE content NOTNULL" +
+		" UNION SELECT block_id," + anchorTarget("s") + ",content FROM main.spans s WHERE root_id IN (SELECT root_id FROM gwd_suspect) AND " + isRef("s") +
+		" AND " + isDynamic("s") + " AND block_id||" + anchorTarget("s") + " IN (SELECT block_id||target FROM gwd_suspect)" +
+		") a CROSS JOIN main.blocks gwd_t WHERE gwd_t.id=a.target AND NOT " + accountsFor("gwd_t", "a.content") + ")"
 }
 
 // relays tells whether a block's text can change with no edit to the block itself, and so with no refresh of

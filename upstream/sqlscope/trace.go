@@ -109,14 +109,19 @@ func (s Scope) glanceAtTarget(block string) string {
 		" OR EXISTS (SELECT 1 " + refSpansBeside(block, "gwd_u") + " AND gwd_u.block_id=" + block + ".id) THEN " + unsure + " ELSE " + clean + " END"
 }
 
-// glanceAtBlock judges a block by the worst of its own ref spans. A container has none.
-// An anchor can be stale only if its target is the newer of the two, or leaves the glance unsure anyway.
+// glanceAtBlock judges a block by the worst of its ref spans. A container has none of its own, so it takes those
+// of its document that may lie inside it, and can only be cleared by them. Every spelling of a ref, opaque or not, has one of four signs.
+// An anchor can be stale only if its target was edited after its block, or leaves the glance unsure anyway.
 func (s Scope) glanceAtBlock(block string) string {
-	outdated := "gwd_t.type<>'d' AND gwd_t.updated>" + block + ".updated AND gwd_s.content<>gwd_t.content"
-	target := "ifnull((SELECT max(max(" + s.glanceAtTarget("gwd_t") + ",iif(" + outdated + "," + unsure + "," + clean + "))) FROM main.blocks gwd_t WHERE gwd_t.id=" + anchorTarget("gwd_s") + ")," + borrowed + ")"
-	return "iif(" + block + ".type IN " + containers + " OR " + crowded(block) + "," + unsure + ",(SELECT max(CASE WHEN " + opaque("gwd_s") + " THEN " + unsure +
-		" WHEN " + isDynamic("gwd_s") + " THEN " + target + " ELSE " + clean + " END) " +
-		refSpansBeside(block, "gwd_s") + " AND gwd_s.block_id=" + block + ".id))"
+	container := block + ".type IN " + containers
+	outdated := "gwd_t.type<>'d' AND gwd_t.updated>iif(" + container + ",gwd_t.created," + block + ".updated) AND gwd_s.content<>gwd_t.content"
+	target := "ifnull((SELECT max(max(" + s.glanceAtTarget("gwd_t") + ",iif(" + outdated + "," + unsure + "," + clean + "))) FROM main.blocks gwd_t" +
+		" WHERE gwd_t.id=" + anchorTarget("gwd_s") + ")," + borrowed + ")"
+	inside := "iif(" + container + "," + opaque("gwd_s") + " OR instr(" + block + ".markdown," + anchorTarget("gwd_s") + "),gwd_s.block_id=" + block + ".id)"
+	worst := "max(CASE WHEN " + opaque("gwd_s") + " THEN " + unsure + " WHEN " + isDynamic("gwd_s") + " THEN " + target + " ELSE " + clean + " END)"
+	return "CASE WHEN " + container + " AND " + block + ".markdown NOT GLOB " + Literal("*[(<$`]*") + " THEN " + clean +
+		" WHEN " + crowded(block) + " THEN " + unsure + " ELSE (SELECT iif(" + container + ",ifnull(min(v," + unsure + ")," + clean + "),v) FROM (SELECT " + worst + " AS v " +
+		refSpansBeside(block, "gwd_s") + " AND " + inside + ")) END"
 }
 
 func holdsDatabase(block string) string {
