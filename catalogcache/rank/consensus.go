@@ -12,49 +12,38 @@ type weighted struct {
 	weight float32
 }
 
+func heaviestFirst(a, b weighted) int {
+	if a.weight != b.weight {
+		return cmp.Compare(b.weight, a.weight)
+	}
+	return cmp.Compare(a.id, b.id)
+}
+
 // keepHeaviest inserts an item into a list of at most limit items, heaviest first.
 func keepHeaviest(list []weighted, item weighted, limit int) []weighted {
-	order := func(a, b weighted) int {
-		if a.weight != b.weight {
-			return cmp.Compare(b.weight, a.weight)
-		}
-		return cmp.Compare(a.id, b.id)
-	}
 	if len(list) == limit {
-		if order(item, list[limit-1]) > 0 {
+		if heaviestFirst(item, list[limit-1]) > 0 {
 			return list
 		}
 		list = list[:limit-1]
 	}
-	at, _ := slices.BinarySearchFunc(list, item, order)
+	at, _ := slices.BinarySearchFunc(list, item, heaviestFirst)
 	return slices.Insert(list, at, item)
 }
 
-// learnSignatures lists, for each document, its most telling terms that another document
-// shares. They are scaled to unit length, so that dot products are cosines.
-func (x *Index) learnSignatures(documents int) {
-	x.signatures = make([][]weighted, documents)
-	all := make([]weighted, documents*signatureTerms)
-	for i := range x.signatures {
-		x.signatures[i] = all[i*signatureTerms : i*signatureTerms]
+// signature picks, from all of a document's terms, the most telling ones. They are scaled
+// to unit length, so that dot products are cosines.
+func signature(terms []weighted) []weighted {
+	slices.SortFunc(terms, heaviestFirst)
+	terms = slices.Clone(terms[:min(len(terms), signatureTerms)])
+	var squares float64
+	for _, t := range terms {
+		squares += float64(t.weight * t.weight)
 	}
-	for id, t := range x.terms {
-		if len(t.postings) < 2 {
-			continue
-		}
-		for _, p := range t.postings {
-			x.signatures[p.document] = keepHeaviest(x.signatures[p.document], weighted{int32(id), p.strength * t.rarity}, signatureTerms)
-		}
+	for i := range terms {
+		terms[i].weight /= float32(math.Sqrt(squares))
 	}
-	for _, terms := range x.signatures {
-		var squares float64
-		for _, t := range terms {
-			squares += float64(t.weight * t.weight)
-		}
-		for i := range terms {
-			terms[i].weight /= float32(math.Sqrt(squares))
-		}
-	}
+	return terms
 }
 
 // favourConsensus raises the hits that resemble the leading ones. Entries that do the same

@@ -37,10 +37,13 @@ func (c class) weightIfAbsent() float32 {
 	return absentWordingWeight * c.weight()
 }
 
+// isWording tells how a need is put from what it is about.
+func (u *unit) isWording() bool { return u.class >= everyday || u.explained }
+
 // owed is the share of a word's weight that an entry is blamed for lacking. A paraphrase is
 // full of wording that no entry repeats, while a missing subject means another topic.
 func (u *unit) owed() float32 {
-	if u.class >= everyday || u.explained {
+	if u.isWording() {
 		return wordingDemand
 	}
 	return 1

@@ -8,6 +8,8 @@ type Hit struct {
 	Score float32
 	// Strong says that the hit covers so much of the need that it may well do the job.
 	Strong bool
+	// Whole says that a profile has every subject of the need, itself or as a synonym.
+	Whole  bool
 	Fields Fields
 
 	reading *reading
@@ -31,9 +33,7 @@ type Fields uint8
 const (
 	inName Fields = 1 << iota
 	inLabels
-	inEnglish
-	inChinese
-	inDescription = inEnglish | inChinese
+	inDescription
 )
 
 // Names lists the fields, out of "name", "description" and "category".

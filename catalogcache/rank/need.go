@@ -45,7 +45,10 @@ type senseKind uint8
 const (
 	literal senseKind = iota
 	synonym
+	// hinted is a concept that the word leads to.
 	hinted
+	// related is any word that leads to such a concept, or to the word's own: "gomoku" for "game".
+	related
 	part
 )
 
@@ -57,6 +60,8 @@ func (k senseKind) closeness() float32 {
 		return synonymCloseness
 	case hinted:
 		return hintCloseness
+	case related:
+		return relatedCloseness
 	}
 	return partCloseness
 }
@@ -77,7 +82,7 @@ func (n *Need) read(inUse func(pair string) bool) *reading {
 	spans := v.segment(n.text, n.tokens, inUse)
 	r := &reading{units: make([]unit, 0, min(len(spans)+1, maxUnits))}
 	// The units' senses share one array.
-	senses := make([]sense, 0, 3*cap(r.units))
+	senses := make([]sense, 0, 5*cap(r.units))
 	for _, s := range spans {
 		tokens := n.tokens[s.from:s.to]
 		loneHan := len(tokens) == 1 && tokens[0].han
@@ -109,15 +114,21 @@ func (v *vocabulary) appendSenses(senses []sense, text string, tokens []token, w
 	}
 	senses = append(senses, sense{w.term, literal})
 	for _, c := range w.concepts {
-		senses = append(senses, sense{c.term, synonym})
+		senses = append(senses, sense{c.term, synonym}, sense{c.hintTerm, related})
 	}
 	for _, c := range w.hints {
-		senses = append(senses, sense{c.term, hinted})
+		senses = append(senses, sense{c.term, hinted}, sense{c.hintTerm, related})
 	}
 	if len(tokens) > 1 {
 		v.partsOf(tokens, func(term string, w *word) {
-			if w == nil || w.class != vague {
-				senses = append(senses, sense{term, part})
+			if w != nil && w.class == vague {
+				return
+			}
+			senses = append(senses, sense{term, part})
+			if w != nil {
+				for _, c := range w.concepts {
+					senses = append(senses, sense{c.term, part})
+				}
 			}
 		})
 	}

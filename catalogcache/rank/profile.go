@@ -29,9 +29,9 @@ func NewProfile(name, description string, keywords []string) *Profile {
 	}
 	field(name, inName)
 	field(strings.Join(slices.Collect(camelParts(name)), " "), inName)
-	field(description, inEnglish)
+	field(description, inDescription)
 	for _, keyword := range keywords {
-		field(keyword, inEnglish)
+		field(keyword, inDescription)
 	}
 	return p
 }
@@ -59,13 +59,14 @@ func (k senseKind) certainty() float32 {
 
 // weightWithoutCatalog lets a word's class stand in for its rarity.
 func (u *unit) weightWithoutCatalog() float32 {
+	hasSynonyms := slices.ContainsFunc(u.senses, func(s sense) bool { return s.kind == synonym })
 	switch {
-	case u.class == unlisted:
-		// A name such as "jira" decides the matter, whether it is there or not.
+	case u.class <= ordinary && !hasSynonyms:
+		// A name such as "jira" or "slack" decides the matter, whether it is there or not.
 		return nameLikeWeight
 	case u.class != vague:
 		return u.class.weight()
-	case slices.ContainsFunc(u.senses, func(s sense) bool { return s.kind == synonym }):
+	case hasSynonyms:
 		// A common verb is all that tells a tool that reads from one that creates.
 		return everydayWeight
 	}
@@ -74,7 +75,7 @@ func (u *unit) weightWithoutCatalog() float32 {
 
 // Match scores a capability against the need. The score is zero if they have no word in common.
 func (n *Need) Match(p *Profile) Hit {
-	hit := Hit{reading: n.reading}
+	hit := Hit{Whole: true, reading: n.reading}
 	var weights demand
 	var covered float32
 	namedWords := 0
@@ -82,6 +83,10 @@ func (n *Need) Match(p *Profile) Hit {
 		var closeness, certainty float32
 		var places Fields
 		for _, s := range u.senses {
+			if s.kind == related {
+				// A tool for Slack is of no use for Discord, although both lead to messaging.
+				continue
+			}
 			if found := p.places(s.term); found != 0 {
 				closeness, places = max(closeness, s.kind.closeness()), places|found
 				certainty = max(certainty, s.kind.certainty())
@@ -92,14 +97,17 @@ func (n *Need) Match(p *Profile) Hit {
 			weight *= wordingDemand
 		}
 		weights.add(i, u.class, weight)
+		hit.Whole = hit.Whole && (certainty == 1 || u.isWording())
 		if places == 0 {
 			continue
 		}
 		covered += weight * certainty
 		hit.Score += weight * closeness
 		if places&inName != 0 {
-			namedWords++
 			hit.Score += weight * closeness
+			if certainty == 1 {
+				namedWords++
+			}
 		}
 		hit.units |= 1 << i
 		hit.Fields |= places
@@ -114,4 +122,11 @@ func (n *Need) Match(p *Profile) Hit {
 	hit.Strong = covered >= least*weights.total() && weights.metBy(hit.units, hit.Fields) &&
 		n.reading.admits(func(term string) bool { return p.places(term) != 0 })
 	return hit
+}
+
+// Names reports whether the need has any word of the profile, or a synonym of one.
+func (n *Need) Names(p *Profile) bool {
+	return slices.ContainsFunc(n.reading.units, func(u unit) bool {
+		return slices.ContainsFunc(u.senses, func(s sense) bool { return s.kind <= synonym && p.places(s.term) != 0 })
+	})
 }

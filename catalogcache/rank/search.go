@@ -85,9 +85,12 @@ func (x *Index) weigh(u *unit) (weight, rarity float32) {
 		return u.class.weightIfAbsent(), 1
 	}
 	// An unusual word for a common thing is no rarer a need.
-	rarity = concept.rarity + ownRarityShare*(own.rarity-concept.rarity)
+	rarity = concept.rarity
 	salience := float32(math.Pow(float64(max(own.salience, concept.salience)/typicalSalience), float64(salienceExponent)))
-	weight = (1 + untranslatedBonus*own.untranslated) * rarity * salience * u.class.weight()
+	weight = rarity * salience * u.class.weight()
+	if u.explained {
+		weight *= explainedWeight
+	}
 	if u.restated {
 		weight *= restatedWeight
 	}
@@ -110,7 +113,8 @@ func (x *Index) gather(s *scratch, u *unit, rarity float32) {
 	}
 }
 
-// visit keeps each document's best sense, so that synonyms never add up.
+// visit counts a document's best sense as coverage, so that synonyms never add up to a
+// second concept. Further senses only confirm that the document is about this one.
 func (s *scratch) visit(postings []posting, closeness float32) {
 	for _, p := range postings {
 		t := &s.tallies[p.document]
@@ -118,7 +122,8 @@ func (s *scratch) visit(postings []posting, closeness float32) {
 			s.current = append(s.current, p.document)
 		}
 		t.places |= p.places
-		t.strength = max(t.strength, closeness*p.strength)
+		best, other := max(t.strength, closeness*p.strength), min(t.strength, closeness*p.strength)
+		t.strength = best + furtherSenseShare*other*(1-best)
 		t.closeness = max(t.closeness, closeness)
 	}
 }
@@ -162,7 +167,9 @@ func (x *Index) shortlist(s *scratch, r *reading, weights *demand, length int) [
 	if len(s.best) == 0 {
 		return nil
 	}
-	if s.best[0].weight*float32(math.Pow(float64(total), float64(lengthCredit))) < leastTopScore {
+	top := &s.tallies[s.best[0].id]
+	confidence := top.score * float32(math.Pow(float64(total), float64(lengthCredit)))
+	if confidence < leastTopScore && top.covered < strongEntryCoverage*total {
 		return nil
 	}
 	hits := make([]Hit, len(s.best))

@@ -29,6 +29,20 @@ var shelf = []Document{
 	{Name: "keeper", English: "Exports conversations as Markdown.", Chinese: "把会话导出为 Markdown。"},
 	{Name: "pages", English: "Reads and writes Notion pages.", Chinese: "读写Notion页面。"},
 	{Name: "rings", English: "A heatmap of usage.", Chinese: "用量热力图。"},
+	{Name: "phoenix", English: "Recovery from the recycle bin.", Chinese: "从回收站恢复。"},
+	{Name: "signpost", English: "Routing by tier.", Chinese: "按层级路由。"},
+	{Name: "foreman", English: "Overrides for each subagent.", Chinese: "逐个覆盖子代理。"},
+	{Name: "purse", English: "Balance at the foot of the window.", Chinese: "窗口底部的余额。"},
+	{Name: "hunks", English: "A diff view for each turn.", Chinese: "每轮的变更。"},
+	{Name: "mural", English: "Wallpapers.", Chinese: "壁纸。"},
+	{Name: "scroll", English: "Renders a long image.", Chinese: "渲染长图。"},
+	{Name: "blackout", English: "Redaction of tool results.", Chinese: "工具结果脱敏。"},
+	{Name: "oracle", English: "A knowledge base.", Chinese: "知识库。"},
+	{Name: "whetstone", English: "Optimizes a prompt.", Chinese: "优化提示词。"},
+	{Name: "courier", English: "Agent-to-agent mailboxes.", Chinese: "彼此互联。"},
+	{Name: "customs", English: "A pre-install gate.", Chinese: "安装前的关卡。"},
+	{Name: "stones", English: "Gomoku on a wooden grid.", Chinese: "木纹五子棋。"},
+	{Name: "leaflet", English: "Merges PDF forms.", Chinese: "合并 PDF 表单。"},
 	{Name: "ledger", English: "Shows and manages a list of contracts.", Chinese: "显示并管理合同列表。"},
 }
 
@@ -67,6 +81,17 @@ func units(need string) (texts []string) {
 func TestFormsOfAWordAreOne(t *testing.T) {
 	expectFirst(t, "keeper", "exported chats", "ＥＸＰＯＲＴ　Ｍａｒｋｄｏｗｎ", "導出對話", "Could you please find me a plugin that exports my chats?", "有没有能导出聊天记录的插件")
 	expectFirst(t, "pages", "written Notion pages")
+}
+
+func TestPluralOfAnAbbreviationIsTheSameWord(t *testing.T) {
+	expectFirst(t, "leaflet", "PDFs")
+}
+
+func TestAKindFindsItsMembersAfterItself(t *testing.T) {
+	hits := NewIndex(append(slices.Clone(shelf), Document{Name: "games", English: "Games.", Chinese: "游戏。"})).Search(ParseNeed("games"), 8)
+	if len(hits) != 2 || hits[0].Document != len(shelf) || shelf[hits[1].Document].Name != "stones" {
+		t.Errorf("got %+v", hits)
+	}
 }
 
 func TestLatinMatchesByTokenAlsoBesideHan(t *testing.T) {
@@ -113,6 +138,15 @@ func TestHitNamesItsEvidence(t *testing.T) {
 	hit := NewIndex(shelf).Search(ParseNeed("keeper: export chats"), 1)[0]
 	if !slices.Equal(hit.Terms(), []string{"keeper", "export", "chats"}) || !slices.Equal(hit.Fields.Names(), []string{"name", "description"}) {
 		t.Errorf("got %q in %q", hit.Terms(), hit.Fields.Names())
+	}
+}
+
+func TestACapabilityDoesNotStandInForItsSibling(t *testing.T) {
+	slack := NewProfile("send_message", "Sends a message to Slack.", nil)
+	for need, want := range map[string]bool{"send a Slack message": true, "send a Discord message": false} {
+		if got := ParseNeed(need).Match(slack).Strong; got != want {
+			t.Errorf("%q: got %v, want %v", need, got, want)
+		}
 	}
 }
 

@@ -94,7 +94,7 @@ func (v *vocabulary) single(t token) span {
 	case !t.han && v.fillerWords[t.text]:
 		return span{class: filler, gain: 0.5}
 	case w != nil && w.term != "" && w.class == ordinary:
-		return span{word: w, class: ordinary, gain: 0.7}
+		return span{word: w, class: ordinary, gain: 0.6}
 	case w != nil && w.term != "":
 		return span{word: w, class: w.class, gain: 0.5}
 	case !t.han && (len(t.text) == 1 || isNumber(t.text)):
@@ -136,6 +136,9 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 		emit(w.term, weight, position)
 		for _, c := range w.concepts {
 			emit(c.term, weight, position)
+		}
+		for _, c := range w.hints {
+			emit(c.hintTerm, weight, position)
 		}
 	}
 	for i, s := range spans {

@@ -99,6 +99,10 @@ func (v *vocabulary) stem(word string) string {
 	if len(word) <= 2 || len(word) > maxStemBytes {
 		return word
 	}
+	if singular, plural := strings.CutSuffix(word, "s"); plural && !strings.ContainsAny(singular, "aeiouy") && !strings.HasSuffix(singular, "s") {
+		// The stemmer leaves the plural of an abbreviation such as "pdf".
+		return singular
+	}
 	stem := english.Stem(word, true)
 	if strings.HasSuffix(stem, "ue") {
 		// The stemmer leaves "queue", but cuts "queued" to "queu".

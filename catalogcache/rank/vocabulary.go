@@ -72,8 +72,10 @@ const conceptMark = '#'
 // concept is a set of synonyms in both languages.
 type concept struct {
 	// term is the key under which an index lists every use of any of the synonyms.
-	term  string
-	vague bool
+	term string
+	// hintTerm is the key for every use of a word that only leads to the concept.
+	hintTerm string
+	vague    bool
 }
 
 // vocabulary is all that the ranker knows before it has seen a catalog.
@@ -162,6 +164,7 @@ func (v *vocabulary) addConcept(line []string) {
 		line = line[1:]
 	}
 	c.term = string(conceptMark) + line[0] + strconv.Itoa(len(v.add(line[0]).concepts))
+	c.hintTerm = c.term + "~"
 	hinting := false
 	for _, text := range line {
 		if text == "~" {
