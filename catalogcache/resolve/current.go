@@ -36,7 +36,7 @@ func pluginMatch(plugin Plugin, index int, hit rank.Hit) match {
 func matchCurrent(need *rank.Need, current Current, own []OwnTool, listed map[int]match) []match {
 	var matches []match
 	for _, tool := range own {
-		if hit := need.Match(tool.profile()); hit.Strong {
+		if hit, fits := tool.match(need); fits {
 			matches = append(matches, match{kind: KindGatewayTool, name: tool.Name, description: tool.Description, available: true, hit: hit})
 		}
 	}

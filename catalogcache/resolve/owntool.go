@@ -36,6 +36,17 @@ func (t OwnTool) profile() *rank.Profile {
 	return profile
 }
 
+// notesSubject is what all of the gateway's tools are about.
+var notesSubject = sync.OnceValue(func() *rank.Profile { return rank.NewProfile("SiYuan 思源", "notes", nil) })
+
+// match is stricter than for a caller's tools. Ours have everyday names, yet work on notes
+// alone: create_document makes no slide deck. So a need may have a subject that the tool
+// lacks only if it speaks of notes.
+func (t OwnTool) match(need *rank.Need) (hit rank.Hit, fits bool) {
+	hit = need.Match(t.profile())
+	return hit, hit.Strong && (hit.Whole || need.Names(notesSubject()))
+}
+
 // RankTools returns the indexes of the tools that share a word with query, in either
 // language, best first. A tool whose very name is the query comes first.
 func RankTools(query string, tools []OwnTool) []int {
