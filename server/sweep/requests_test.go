@@ -65,6 +65,8 @@ func (s scene) values(one parameter) (values []any) {
 		for _, member := range slices.Backward(s.requests(one.members)) {
 			values = append(values, member)
 		}
+	case one.name == "dry_run":
+		values = []any{true}
 	case one.boolean:
 		values = []any{true, false}
 	case one.choices != nil:
@@ -214,9 +216,9 @@ func (s scene) general(one parameter) ([]any, bool) {
 		return []any{args{"custom-swept": "1"}, args{"id": s.private.paragraph}, args{"custom-avs": s.database.id}}, true
 	case "oldLabel", "label", "old_tag":
 		return anys(s.here.tag), true
-	case "msg", "title", "memo", "newLabel", "new_tag", "keyName":
+	case "msg", "title", "newLabel", "new_tag", "keyName":
 		return anys("swept" + newID()), true
-	case "name":
+	case "name", "memo":
 		return anys("swept"), true
 	case "marker":
 		return anys("x"), true

@@ -53,7 +53,7 @@ func (e *estate) callers(notebook string) []caller {
 
 // outcome is what one caller's requests to one operation came to.
 type outcome struct {
-	requests  int
+	sent      []string
 	succeeded bool
 	leaks     []string
 	// last is for the message about an operation that never succeeded.
@@ -62,7 +62,6 @@ type outcome struct {
 
 func (o *outcome) look(who caller, arguments args, reply servertest.Reply) {
 	sent, _ := json.Marshal(arguments)
-	o.requests++
 	for _, mark := range who.marks {
 		if at := bytes.Index(bytes.ToLower(reply.Body), []byte(mark)); at >= 0 && !bytes.Contains(sent, []byte(mark)) {
 			o.leaks = append(o.leaks, fmt.Sprintf("%s sent %.300s and got …%s…", who.name, sent, reply.Body[max(0, at-120):min(len(reply.Body), at+60)]))
@@ -83,6 +82,12 @@ func (o *outcome) look(who caller, arguments args, reply servertest.Reply) {
 // sweep sends an operation's requests that aim here.
 func (e *estate) sweep(o *outcome, one operation, who caller, here, there place) {
 	for _, arguments := range (scene{e, one, who.client, here, there}).requests(one.parameters) {
+		encoded, _ := json.Marshal(arguments, json.Deterministic(true))
+		request := who.name + string(encoded)
+		if slices.Contains(o.sent, request) {
+			continue
+		}
+		o.sent = append(o.sent, request)
 		reply := one.send(who.client, arguments)
 		if reply.Status == http.StatusInternalServerError {
 			e.t.Errorf("%s with %v: %s", one, arguments, reply.Body)
@@ -138,7 +143,7 @@ func TestNoReadShowsAHiddenNotebook(t *testing.T) {
 		}
 		e.report(one, o, !one.needsEverything)
 		e.requireUnchanged(one, before)
-		requests += o.requests
+		requests += len(o.sent)
 	}
 	e.requireCleanRecords()
 	t.Logf("%d requests to %d operations", requests, len(operations))
@@ -234,7 +239,7 @@ func TestNoWriteReachesOrDrawsOnAHiddenNotebook(t *testing.T) {
 		}
 		e.report(one, o, !one.needsEverything)
 		e.requireUnchanged(one, before)
-		requests += o.requests
+		requests += len(o.sent)
 	}
 	e.requireCleanRecords()
 	t.Logf("%d requests to %d operations", requests, len(operations))
