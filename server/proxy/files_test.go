@@ -6,6 +6,7 @@ import (
 	"io"
 	"mime/multipart"
 	"net/http"
+	"net/http/httptest"
 	"runtime"
 	"strings"
 	"testing"
@@ -115,8 +116,8 @@ func allocatedBy(work func()) uint64 {
 
 func TestLargeFilesPassThroughWithoutBeingHeld(t *testing.T) {
 	const size = 32 << 20
-	w := newWorld(t)
-	w.Tap.Intercept(func(out http.ResponseWriter, r *http.Request, kernel http.Handler) {
+	// Both kernels and the Tap hold a file in memory, which would count here too.
+	kernel := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/api/file/getFile":
 			io.CopyN(out, zeros{}, size)
@@ -126,9 +127,12 @@ func TestLargeFilesPassThroughWithoutBeingHeld(t *testing.T) {
 			length, _ := io.Copy(io.Discard, file)
 			fmt.Fprintf(out, `{"code":0,"data":{"succMap":{%q:"%d bytes"}}}`, file.FileName(), length)
 		default:
-			kernel.ServeHTTP(out, r)
+			fmt.Fprintf(out, `{"code":0,"data":{"notebooks":[{"id":%q,"name":"Work"}]}}`, unknownID)
 		}
-	})
+	}))
+	t.Cleanup(kernel.Close)
+	w := &world{t: t, World: &servertest.World{Gateway: servertest.Start(t, servertest.Options{KernelURL: kernel.URL}), Work: unknownID}}
+	w.Allow(w.Work, audit.Full)
 	head, tail, _ := strings.Cut(form("big.bin", "CONTENT").String(), "CONTENT")
 	if used := allocatedBy(func() {
 		w.upload(io.MultiReader(strings.NewReader(head), io.LimitReader(zeros{}, size), strings.NewReader(tail))).Want(http.StatusOK, fmt.Sprintf(`"big.bin":"%d bytes"`, size))

@@ -43,7 +43,7 @@ func openIndex() (*index, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.Limit(sqlite3.LIMIT_ATTACHED, 0) // ATTACH and VACUUM INTO would reach the disk
+	db.Limit(sqlite3.LIMIT_ATTACHED, 0)                // ATTACH and VACUUM INTO would reach the disk
 	_, err = db.Config(sqlite3.DBCONFIG_DQS_DML, true) // as in the kernel, "text" is a string where no column fits
 	err = errors.Join(err,
 		sqliteregexp.Register(db),
