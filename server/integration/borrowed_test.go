@@ -325,3 +325,33 @@ func TestAnchorsThatAnAgentTypedStayVisible(t *testing.T) {
 	s.Tool("update_block", args{"block_id": block, "content": typed}).Want(http.StatusOK)
 	s.wantShown(host)
 }
+
+func TestKernelsAnchorCacheCannotBeMadeToTell(t *testing.T) {
+	for name, rewrite := range map[string]func(s *scene, id, markdown string) servertest.Reply{
+		"tool": func(s *scene, id, markdown string) servertest.Reply {
+			return s.Tool("update_block", args{"block_id": id, "content": markdown})
+		},
+		"api": func(s *scene, id, markdown string) servertest.Reply {
+			return s.Post("/api/block/updateBlock", args{"id": id, "dataType": "markdown", "data": markdown})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			_, borrower := s.write(anchor(s.secret, marker))
+			_, harmless := s.write("never linked to anything")
+			note, linking := s.write("soon a link")
+			step := func(id, markdown string) {
+				rewrite(s, id, markdown).Want(http.StatusOK).Lacks(marker)
+				s.Owner.Flush()
+			}
+			step(linking, anchor(borrower, "mine"))
+			step(borrower, anchor(s.secret, kramdown.Placeholder)+" edited")
+			step(linking, "no link")
+			step(borrower, "clean")
+
+			rewrite(s, linking, anchor(borrower, "mine")).Want(http.StatusForbidden, "static form")
+			step(linking, "(("+borrower+` "mine")) `+anchor(harmless, "fine"))
+			s.Tool("get_document_content", args{"document_id": note}).Want(http.StatusOK, "mine").Lacks(marker, kramdown.Placeholder)
+		})
+	}
+}

@@ -48,18 +48,22 @@ func CheckSize(content string, format kramdown.Format) error {
 // The call must have declared the content to the guard.
 func (n *Notes) Clean(ctx context.Context, grant *guard.Grant, content string, format kramdown.Format, to Destination) (string, error) {
 	cleaned := kramdown.Prepare(content, format, to.Replaced)
-	return cleaned, n.Vet(ctx, grant, cleaned, format, to)
+	if err := n.Vet(ctx, grant, cleaned, format, to); err != nil || to.Replaced == "" {
+		return cleaned, err
+	}
+	n.noteReplacement(kramdown.Parse(to.Replaced), cleaned, format)
+	return cleaned, nil
 }
 
 // Vet checks text that Prepare or Align has made.
 func (n *Notes) Vet(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format, to Destination) error {
-	if err := grant.VetLinks(ctx, text, format, to.DocumentID); err != nil || to.Replaced == "" {
+	if err := grant.VetLinks(ctx, text, format, to.DocumentID); err != nil {
 		return err
 	}
-	claimed := map[string]bool{}
-	for _, id := range slices.Concat(kramdown.Parse(to.Replaced).IDs(), kramdown.Scan(to.Replaced, kramdown.Markdown).IDs) {
-		claimed[id] = true
+	if err := n.VetAnchors(ctx, grant, text, format, to.DocumentID); err != nil || to.Replaced == "" {
+		return err
 	}
+	claimed := kramdown.SetOf(slices.Concat(kramdown.Parse(to.Replaced).IDs(), kramdown.Scan(to.Replaced, kramdown.Markdown).IDs))
 	return n.RequireOwn(ctx, to.DocumentID, slices.DeleteFunc(kramdown.Scan(text, format).IDs, func(id string) bool { return !claimed[id] }))
 }
 

@@ -23,6 +23,8 @@ type Notes struct {
 	// pagings has the reads that were not one default page, and settledAnchors the hashes of anchors that a flush has followed.
 	pagings        memory[reader, paging]
 	settledAnchors memory[uint64, struct{}]
+	// unlinked has the blocks from which a write has taken a dynamic ref.
+	unlinked idFilter
 }
 
 // New makes Notes. It does not contact the kernel.

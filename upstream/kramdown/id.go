@@ -63,3 +63,12 @@ func skipSpace(s string, i int) int {
 	}
 	return i
 }
+
+// SetOf indexes ids.
+func SetOf(ids []string) map[string]bool {
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
+}

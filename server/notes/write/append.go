@@ -142,7 +142,7 @@ func blocksAdded(stored kramdown.Document, added upstream.Added) []kramdown.Bloc
 	if from < 0 {
 		return nil
 	}
-	isNew, to := setOf(added.IDs), from+1
+	isNew, to := kramdown.SetOf(added.IDs), from+1
 	for to < len(stored.Blocks) && isNew[stored.Blocks[to].ID] {
 		to++
 	}
@@ -152,12 +152,4 @@ func blocksAdded(stored kramdown.Document, added upstream.Added) []kramdown.Bloc
 func (w *Writer) read(ctx context.Context, id string) (kramdown.Document, error) {
 	text, err := w.kernel.Kramdown(ctx, id)
 	return kramdown.Parse(text), err
-}
-
-func setOf(ids []string) map[string]bool {
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
 }

@@ -92,7 +92,7 @@ func (op *Operation) revise(ctx context.Context, r *revision) (revised, error) {
 			op.outcome.Final = "someone else edited the same place at the same moment"
 			return nil
 		}
-		existed := setOf(kramdown.Document{Blocks: runs.Before}.IDs())
+		existed := kramdown.SetOf(kramdown.Document{Blocks: runs.Before}.IDs())
 		result.newIDs = slices.DeleteFunc(slices.Clone(op.outcome.Left.BlockIDs), func(id string) bool { return existed[id] })
 		return nil
 	})
@@ -109,15 +109,22 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 		texts = append(texts, edit.Kramdown)
 	}
 	written := strings.Join(texts, "\n\n")
-	if !r.restores {
-		if err := op.notes.Vet(ctx, op.Grant, written, kramdown.Markdown, notes.Destination{DocumentID: r.before.ID}); err != nil {
-			return err
-		}
+	var err error
+	if r.restores {
+		err = op.notes.VetAnchors(ctx, op.Grant, written, kramdown.Markdown, r.before.ID)
+	} else {
+		err = op.notes.Vet(ctx, op.Grant, written, kramdown.Markdown, notes.Destination{DocumentID: r.before.ID})
+	}
+	if err != nil {
+		return err
+	}
+	if !op.dryRun {
+		op.notes.NoteRevision(work.before, work.wanted)
 	}
 
-	held := setOf(r.before.IDs())
+	held := kramdown.SetOf(r.before.IDs())
 	var own, fresh []string
-	for id := range setOf(slices.Concat(named, kramdown.Scan(written, kramdown.Markdown).IDs)) {
+	for id := range kramdown.SetOf(slices.Concat(named, kramdown.Scan(written, kramdown.Markdown).IDs)) {
 		switch {
 		case !kramdown.IsID(id) || id == r.before.ID:
 		case held[id]:

@@ -90,7 +90,7 @@ func (op *Operation) confirmTags(ctx context.Context, change replacement, before
 	for _, tag := range before {
 		made[change.of(tag.Label)] = true
 	}
-	remaining := setOf(documentsOf(slices.DeleteFunc(change.affected(now), func(tag notes.Tag) bool { return made[tag.Label] })))
+	remaining := kramdown.SetOf(documentsOf(slices.DeleteFunc(change.affected(now), func(tag notes.Tag) bool { return made[tag.Label] })))
 	documents := documentsOf(before)
 	left := slices.DeleteFunc(slices.Clone(documents), func(id string) bool { return !remaining[id] })
 	if len(left) == 0 && refusal == nil {

@@ -56,7 +56,7 @@ func newWork(before kramdown.Document, edits []kramdown.Edit) (w work, err error
 
 // relinks writes once more each block whose ref may have arrived before its target, as the kernel cuts such a ref.
 func (w work) relinks() (edits []kramdown.Edit) {
-	present := setOf(w.before.IDs())
+	present := kramdown.SetOf(w.before.IDs())
 	var written []kramdown.Block
 	for _, edit := range slices.Concat(w.calls...) {
 		switch {
