@@ -91,7 +91,13 @@ func (l lender) opensWith(anchor kramdown.Ref) bool {
 
 // lenders gives the anchors' targets. If the index seems behind, it is flushed and asked again.
 func (n *Notes) lenders(ctx context.Context, grant *guard.Grant, anchors []kramdown.Ref) (map[string]lender, error) {
-	lenders, behind, err := n.confirmedLenders(ctx, grant, anchors, false)
+	var lenders map[string]lender
+	var err error
+	// With this many, the flush is cheaper than asking first whether it is needed.
+	behind := len(anchors) > 4*manyDocuments
+	if !behind {
+		lenders, behind, err = n.confirmedLenders(ctx, grant, anchors, false)
+	}
 	if err == nil && !behind {
 		behind, err = n.indexTrails(ctx, grant, anchors, lenders)
 	}

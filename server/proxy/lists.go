@@ -40,8 +40,10 @@ func getBookmarks(x *exchange, _ *habitual) error {
 }
 
 func getRecentBlocks(x *exchange, _ *habitual) error {
-	rows, err := x.confirmedRows("SELECT " + indexColumns + " FROM main.blocks b WHERE b.type = 'p' AND b.length > 1 AND " +
-		x.grant.Scope().Visible("blocks", "b") + " ORDER BY b.updated DESC LIMIT 16")
+	// The inner LIMIT keeps the order, so that the costly test meets only the leading rows.
+	scope := x.grant.Scope()
+	rows, err := x.confirmedRows("SELECT " + indexColumns + " FROM (SELECT b.rowid AS r FROM main.blocks b WHERE b.type = 'p' AND b.length > 1 AND " +
+		scope.Readable("b.box") + " ORDER BY b.updated DESC LIMIT -1) CROSS JOIN main.blocks b ON b.rowid = r WHERE " + scope.Visible("blocks", "b") + " LIMIT 16")
 	if err != nil {
 		return err
 	}

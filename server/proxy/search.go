@@ -91,7 +91,11 @@ func searchBlocks(x *exchange, search *blockSearch) error {
 		return err
 	}
 	scope := x.grant.Scope()
-	plan := search.plan(scope, fmt.Sprintf(" LIMIT %d OFFSET %d", size, size*max(search.Page-1, 0)))
+	candidates, err := x.candidatesFor(search)
+	if err != nil {
+		return err
+	}
+	plan := search.plan(scope, candidates, fmt.Sprintf(" LIMIT %d OFFSET %d", size, size*max(search.Page-1, 0)))
 	rows, err := x.confirmedRows(plan.page)
 	if err != nil {
 		return err
@@ -151,6 +155,24 @@ func (x *exchange) groupByDocument(blocks []listedBlock, documentIDs []string) (
 	return groups, err
 }
 
+// candidatesFor narrows a search for a few keywords by the full-text index, where it can.
+func (x *exchange) candidatesFor(search *blockSearch) (string, error) {
+	const mostWords = 4
+	words := strings.Fields(search.Query)
+	if search.Method == bySyntax || search.Method == byPattern || len(words) > mostWords {
+		return "1", nil
+	}
+	var matches []string
+	for _, word := range words {
+		match, err := x.notes.FullTextMatch(x.ctx, word)
+		if match == "" {
+			return "1", err
+		}
+		matches = append(matches, match)
+	}
+	return "b.rowid IN (" + strings.Join(matches, " UNION ALL ") + ")", nil
+}
+
 // searchPlan is a search as SQL.
 type searchPlan struct {
 	page, totals string
@@ -158,7 +180,8 @@ type searchPlan struct {
 	byDocument bool
 }
 
-func (s *blockSearch) plan(scope sqlscope.Scope, limit string) searchPlan {
+// plan takes as candidates a condition that all rows which hold one of the keywords meet.
+func (s *blockSearch) plan(scope sqlscope.Scope, candidates, limit string) searchPlan {
 	query := strings.TrimSpace(s.Query)
 	from := func(conditions ...string) string {
 		return " FROM main.blocks b WHERE " + allOf(append(conditions, scope.Visible("blocks", "b")))
@@ -177,13 +200,13 @@ func (s *blockSearch) plan(scope sqlscope.Scope, limit string) searchPlan {
 	case s.Method == bySyntax:
 		matching = from(within, "b.rowid IN (SELECT rowid FROM blocks_fts WHERE blocks_fts MATCH "+sqlscope.Literal("{content name alias memo tag}:("+query+")")+")")
 	case len(words) == 1:
-		matching = from(within, inAny(query, searchedColumns...))
+		matching = from(candidates, within, inAny(query, searchedColumns...))
 	default:
 		var inBlock, inDocument []string
 		for _, word := range words {
 			inBlock, inDocument = append(inBlock, inAny(word, searchedColumns...)), append(inDocument, "max("+inAny(word, searchedColumns...)+")")
 		}
-		documents := "SELECT b.root_id" + from(within, anyOf(inBlock)) + " GROUP BY b.root_id HAVING " + allOf(inDocument)
+		documents := "SELECT b.root_id" + from(candidates, within, anyOf(inBlock)) + " GROUP BY b.root_id HAVING " + allOf(inDocument)
 		return searchPlan{
 			page: "SELECT " + indexColumns + from("b.root_id IN ("+documents+" ORDER BY max(b.updated) DESC, b.root_id"+limit+")",
 				within, "(b.type = 'd' OR "+allOf(inBlock)+")") + s.order(query),

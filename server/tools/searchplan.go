@@ -1,16 +1,12 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"gatewayd/upstream"
 	"gatewayd/upstream/sqlscope"
 )
 
@@ -21,8 +17,6 @@ const (
 	reach, leastRows = 2048, 1024
 	enoughAtFirst    = 24
 	enoughInASlice   = 128
-	// spareRows stand in for hits that turn out to hold borrowed text.
-	spareRows = 4
 )
 
 // find gives the first count hits, or more.
@@ -52,7 +46,7 @@ func (t *Table) find(ctx context.Context, s search, count int) ([]hitRow, error)
 	}
 
 	found.rank(append(titles, s.newest(body, filters))...)
-	if !slices.ContainsFunc(found.rows, func(row hitRow) bool { return row.Type != "d" }) {
+	if !found.sawBlocks {
 		// The word is not that common. The titles wait to be ranked with what the whole index holds.
 		found.rows, found.waiting = nil, found.rows
 		if found.rank(found.slices(body, filters, enoughInASlice)...); len(found.rows) < enoughInASlice {
@@ -92,12 +86,17 @@ func (s search) narrowed(body string) string {
 
 // slices divides the index among statements that the kernel can run on cores of their own. With enough at 0, none is cut.
 func (r *ranking) slices(body string, filters []string, enough int) (selections []selection) {
-	parts, fullText := min(runtime.NumCPU(), 4), r.fullTextQuery()
+	if r.err != nil {
+		return nil
+	}
+	var fullText string
+	fullText, r.err = r.notes.FullTextMatch(r.ctx, r.search.words...)
+	parts := min(runtime.NumCPU(), 4)
 	for part := range parts {
 		var slice selection
 		inside := fmt.Sprintf("rowid > %s * %d / %d AND rowid <= %[1]s * %[4]d / %[3]d", "(SELECT max(rowid) FROM main.blocks)", part, parts, part+1)
 		if fullText != "" {
-			slice.with = "candidates AS MATERIALIZED (SELECT rowid FROM main.blocks_fts WHERE blocks_fts MATCH " + sqlscope.Literal(fullText) + " AND " + inside + "),"
+			slice.with = "candidates AS MATERIALIZED (" + fullText + " AND " + inside + "),"
 			inside = "b.rowid IN candidates"
 		}
 		if slice.conditions = []string{inside}; enough > 0 {
@@ -107,65 +106,4 @@ func (r *ranking) slices(body string, filters []string, enough int) (selections 
 		selections = append(selections, slice)
 	}
 	return selections
-}
-
-// ranking gathers hits, pool after pool. After an error it does nothing more.
-type ranking struct {
-	*Table
-	ctx    context.Context
-	search search
-	count  int
-
-	// rows are in their final order. Those that are waiting join the next pool.
-	rows, waiting []hitRow
-	err           error
-}
-
-// rank queries the selections side by side, and adds their rows as one pool.
-func (r *ranking) rank(selections ...selection) {
-	if r.err != nil {
-		return
-	}
-	parts := make([][]hitRow, len(selections))
-	var group errgroup.Group
-	for i, from := range selections {
-		group.Go(func() (err error) {
-			parts[i], err = r.visible(from)
-			return err
-		})
-	}
-	r.err = group.Wait()
-	pool := slices.Concat(append(parts, r.waiting)...)
-	slices.SortFunc(pool, func(a, b hitRow) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(b.Updated, a.Updated), strings.Compare(a.ID, b.ID))
-	})
-	seen := map[string]bool{}
-	r.rows, r.waiting = slices.DeleteFunc(append(r.rows, pool...), func(row hitRow) bool {
-		repeated := seen[row.ID]
-		seen[row.ID] = true
-		return repeated
-	}), nil
-}
-
-// visible gives the best rows of a selection that hold no borrowed text.
-func (r *ranking) visible(from selection) ([]hitRow, error) {
-	rows, err := upstream.Query[hitRow](r.ctx, r.kernel, r.search.best(from, r.count+spareRows, false))
-	if err != nil || !slices.ContainsFunc(rows[:min(len(rows), r.count)], func(row hitRow) bool { return row.Doubtful != 0 }) {
-		return rows[:min(len(rows), r.count)], err
-	}
-	var doubtful []string
-	for _, row := range rows {
-		if row.Doubtful != 0 {
-			doubtful = append(doubtful, row.ID)
-		}
-	}
-	clean, err := r.notes.Unborrowed(r.ctx, r.search.scope, doubtful)
-	if err != nil {
-		return nil, err
-	}
-	more := len(rows) == r.count+spareRows
-	if rows = slices.DeleteFunc(rows, func(row hitRow) bool { return row.Doubtful != 0 && !clean[row.ID] }); more && len(rows) < r.count {
-		return upstream.Query[hitRow](r.ctx, r.kernel, r.search.best(from, r.count, true))
-	}
-	return rows[:min(len(rows), r.count)], nil
 }

@@ -1,32 +1,35 @@
-package tools
+package notes
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"gatewayd/upstream"
+	"gatewayd/upstream/sqlscope"
 )
 
 // byFrequency has the Latin letters and the digits, commonest first.
 const byFrequency = "etaoinsrhldcumfpgwyb012vk3456789xjqz"
 
-// fullTextQuery gives a query of the kernel's full-text index that finds at least the rows that hold the words, or "".
-// That index has a token for each character, so a short, rare piece of a word is several times quicker than all of it.
-func (r *ranking) fullTextQuery() string {
-	pieces := rarestPieces(r.search.words)
-	if len(pieces) == 0 || r.err != nil {
-		return ""
+// FullTextMatch gives a SELECT of rowids of main.blocks that has at least the rows which hold all the words, or "".
+// It ends in its WHERE. The kernel's full-text index has a token for each character, so a short, rare piece of a word
+// is several times quicker to find than all of it.
+func (n *Notes) FullTextMatch(ctx context.Context, words ...string) (string, error) {
+	pieces := rarestPieces(words)
+	if len(pieces) == 0 {
+		return "", nil
 	}
 	// The owner can make the index heed letter case.
-	var folding []struct{}
-	if folding, r.err = upstream.Query[struct{}](r.ctx, r.kernel,
-		"SELECT name FROM sqlite_master WHERE name = 'blocks_fts' AND instr(sql, 'siyuan case_insensitive') > 0 LIMIT 1"); len(folding) == 0 {
-		return ""
+	folding, err := upstream.Query[struct{}](ctx, n.Kernel,
+		"SELECT name FROM sqlite_master WHERE name = 'blocks_fts' AND instr(sql, 'siyuan case_insensitive') > 0 LIMIT 1")
+	if len(folding) == 0 {
+		return "", err
 	}
-	return `"` + strings.Join(pieces, `" "`) + `"`
+	return "SELECT rowid FROM main.blocks_fts WHERE blocks_fts MATCH " + sqlscope.Literal(`"`+strings.Join(pieces, `" "`)+`"`), nil
 }
 
 // rarestPieces picks a piece from each of at most two words. It keeps to the characters whose folding is beyond doubt.
