@@ -5,10 +5,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"gatewayd/audit/policy"
 	"gatewayd/server/console"
 	"gatewayd/server/doctor"
-	"gatewayd/upstream"
 )
 
 func (s *Server) mountConsole(router chi.Router) {
@@ -24,13 +22,4 @@ func (s *Server) examine(ctx context.Context, locale doctor.Locale) doctor.Repor
 		Rules: s.policy.Current().Rules, Kernel: s.kernel,
 		ConfigErr: s.policy.Err(), TokensErr: s.tokens.Err(), AuditFailing: s.trail.Failing(),
 	}, locale)
-}
-
-// Target judges one version of the config for a command, and says which kernel it names.
-func (o Overrides) Target(snapshot *policy.Snapshot) (upstream.Target, error) {
-	settings, err := SettingsOf(snapshot)
-	if err != nil {
-		return upstream.Target{}, err
-	}
-	return KernelTarget(snapshot, settings, o)
 }

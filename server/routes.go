@@ -14,6 +14,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/mcp"
 	"gatewayd/server/problem"
+	"gatewayd/server/proxy"
 	"gatewayd/server/strict"
 	"gatewayd/server/tools"
 )
@@ -46,7 +47,10 @@ func (s *Server) routes() *chi.Mux {
 	agent.With(guard.Decoding(s.decodeDiscover), s.guard.Middleware).Get("/v1/tools", runTool)
 	agent.Get("/v1/catalog", s.serveCatalog)
 	agent.Method(http.MethodPost, "/mcp", mcp.NewHandler(mcp.Config{Tools: s.tools, Guard: s.guard, Version: s.config.Version, Logger: s.logger}))
-	s.mountProxy(router, agent)
+	api := proxy.New(s.guard, s.notes)
+	guarded := agent.With(guard.Decoding(api.Decode), s.guard.Middleware)
+	guarded.Post("/api/*", api.Serve)
+	guarded.Get("/api/*", api.Serve)
 	s.mountConsole(router)
 	return router
 }

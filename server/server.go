@@ -92,9 +92,7 @@ func Open(config Config) (_ *Server, err error) {
 	s.guard = guard.New(guard.Config{Kernel: s.kernel, Policy: s.policy, Trail: s.trail, Metrics: s.metrics, Logger: s.logger})
 	s.notes = notes.New(s.kernel)
 	s.closers = append(s.closers, s.notes.Close)
-	if err := s.openTools(); err != nil {
-		return nil, err
-	}
+	s.openTools()
 	s.router = s.routes()
 	return s, nil
 }

@@ -108,3 +108,12 @@ func KernelTarget(snapshot *policy.Snapshot, settings Settings, overrides Overri
 		WriteTimeout: time.Duration(settings.WriteTimeoutSeconds) * time.Second,
 	}, err
 }
+
+// Target judges one version of the config for a command, and says which kernel it names.
+func (o Overrides) Target(snapshot *policy.Snapshot) (upstream.Target, error) {
+	settings, err := SettingsOf(snapshot)
+	if err != nil {
+		return upstream.Target{}, err
+	}
+	return KernelTarget(snapshot, settings, o)
+}

@@ -77,10 +77,8 @@ func (s *Snapshot) withoutToken(message string) string {
 	return strings.ReplaceAll(message, s.Token, "[token]")
 }
 
-// Changes lists the notebooks whose permissions differ, without ID, Time or Source.
+// ruleChanges lists the notebooks whose permissions differ, without ID, Time or Source.
 // An entry with R that comes or goes changes nothing, since an unlisted notebook has R.
-func Changes(old, new *Snapshot) []audit.Change { return ruleChanges(old.Rules, new.Rules) }
-
 func ruleChanges(old, new audit.Rules) (changes []audit.Change) {
 	compare := func(notebook audit.Notebook) {
 		before, after := audit.Access{Rules: old}.On(notebook.ID), audit.Access{Rules: new}.On(notebook.ID)

@@ -78,7 +78,7 @@ func TestAnEditOfTheSameSizeAndTimeApplies(t *testing.T) {
 		h := sampleHome(t)
 		reloaded := make(chan []audit.Change, 2)
 		config := h.commandConfig()
-		config.OnReload = func(old, new *Snapshot) { reloaded <- Changes(old, new) }
+		config.OnReload = func(old, new *Snapshot) { reloaded <- ruleChanges(old.Rules, new.Rules) }
 		s := must(Open(config))
 		watch(t, s.Watch)
 		modified := must(os.Stat(h.path)).ModTime()
