@@ -932,6 +932,7 @@ paths:
                         document_id: {type: string}
                         notebook_id: {type: string}
                       required: [id, name, path, content, type, updated, document_id, notebook_id]
+                  note: {type: string, description: Why there can be no results.}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [results]
         default: {$ref: '#/components/responses/Problem'}
@@ -971,6 +972,7 @@ paths:
                         document_id: {type: string}
                         notebook_id: {type: string}
                       required: [id, name, path, content, type, updated, document_id, notebook_id]
+                  note: {type: string, description: Why there can be no results.}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [results]
         default: {$ref: '#/components/responses/Problem'}
@@ -1120,6 +1122,7 @@ paths:
                         document_id: {type: string}
                         notebook_id: {type: string}
                       required: [id, name, path, content, type, updated, document_id, notebook_id]
+                  note: {type: string, description: Why there can be no results.}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [results]
         default: {$ref: '#/components/responses/Problem'}

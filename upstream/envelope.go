@@ -48,6 +48,9 @@ func Open[T any](request Request, body []byte) (T, error) {
 	var reply envelope[T]
 	err := json.Unmarshal(body, &reply, trusting)
 	if reply.Code != nil && *reply.Code != 0 {
+		if reply.Msg == "sql: database is closed" {
+			return reply.Data, &Error{Failure: IndexClosed, Path: request.Path}
+		}
 		return reply.Data, &Error{Failure: Refused, Path: request.Path, Code: *reply.Code, Detail: cmp.Or(reply.Msg, "it gave no reason")}
 	}
 	if err == nil && reply.Code != nil {

@@ -12,6 +12,8 @@ const (
 	// Unreachable means that nothing was sent.
 	Unreachable Failure = iota + 1
 	Booting
+	// IndexClosed means that the kernel is stopping or rebuilding its index.
+	IndexClosed
 	TimedOut
 	// Interrupted means that the connection broke after the request may have arrived.
 	Interrupted
@@ -45,12 +47,14 @@ func (e *Error) Error() string {
 		text = fmt.Sprintf("SiYuan is not reachable (%s); ask the owner to start it, then try again", e.Detail)
 	case Booting:
 		text = "SiYuan is still booting; try again in a moment"
+	case IndexClosed:
+		text = "SiYuan is shutting down or rebuilding its index; try again in a moment"
 	case TimedOut:
 		text = fmt.Sprintf("SiYuan did not answer %s within %s", e.Path, e.Detail)
 	case Interrupted:
 		text = fmt.Sprintf("SiYuan closed the connection before it had answered %s in full", e.Path)
 	case TokenRejected:
-		text = "SiYuan rejected the gateway's API token; the owner must correct SIYUAN_TOKEN or the token in config.json"
+		text = "SiYuan rejected the gateway's API token; the owner must set or correct SIYUAN_TOKEN or the token in config.json"
 	case BadReply:
 		text = fmt.Sprintf("SiYuan gave an unusable reply to %s: %s", e.Path, e.Detail)
 	case ReplyTooLarge:

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,11 +47,8 @@ func (c *Client) Locate(ctx context.Context, actedOn, mentioned []string) (map[s
 	lookup.Go(func() { indexed, indexErr = c.indexedLocations(ctx, slices.Concat(actedOn, mentioned)) })
 	found, err := c.Confirm(ctx, actedOn)
 	lookup.Wait()
-	if err != nil {
+	if err = cmp.Or(err, indexErr); err != nil {
 		return nil, err
-	}
-	if indexErr != nil {
-		return nil, indexErr
 	}
 
 	var unsure []string

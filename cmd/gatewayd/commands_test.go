@@ -35,21 +35,21 @@ func TestChangesMadeWhileStoppedApplyAndAreLoggedAtTheStart(t *testing.T) {
 	output{t, string(config)}.lacks(u.kernel.Token, u.kernel.URL)
 }
 
-func TestChangesReachARunningDaemon(t *testing.T) {
+func TestChangesAreInForceWhenTheCommandReturns(t *testing.T) {
 	u := newUser(t)
 	_, banner := u.serve()
 	following := u.start("audit", "--follow")
 	tree := `{"id":"` + u.work + `"}`
 
 	token := u.run("token", "add", "reader", "--grant", "Work=R").line()
-	following.await("token_added")
 	u.call(banner, token, "get_document_tree", tree).has("documents")
+	following.await("token_added")
 	u.run("grant", "Work", "NONE")
-	following.await("Work: R -> NONE")
 	u.call(banner, token, "get_document_tree", tree).has("permission_denied")
+	following.await("Work: R -> NONE")
 	u.run("token", "revoke", "reader")
-	following.await("token_revoked")
 	u.call(banner, token, "get_document_tree", tree).has("unauthorized")
+	following.await("token_revoked")
 	following.await("Work lacks R")
 	following.stop()
 

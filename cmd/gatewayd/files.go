@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -78,6 +79,15 @@ func (o *options) stateInUse() bool {
 		release()
 	}
 	return errors.Is(err, policy.ErrDaemonRunning)
+}
+
+// awaitGateway returns once a running gateway goes by the change, so that a script's next line can rely on it.
+func (in invocation) awaitGateway(taken func(context.Context) bool) {
+	ctx, cancel := context.WithTimeout(in, promptTimeout)
+	defer cancel()
+	if in.stateInUse() && !taken(ctx) {
+		in.note("the change is saved, but the running gateway has not confirmed it; see `gatewayd doctor`")
+	}
 }
 
 // note is for people. It stays out of what a script reads.

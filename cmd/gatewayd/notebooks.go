@@ -48,7 +48,7 @@ type grantCommand struct {
 }
 
 func (c *grantCommand) Help() string {
-	return `The permissions replace those that the notebook had. A running gateway applies them within two seconds.
+	return `The permissions replace those that the notebook had. The command waits until a running gateway has applied them.
 
 Examples:
 
@@ -76,6 +76,7 @@ func (c *grantCommand) Run(in invocation) error {
 	if err := store.SetPermissions(audit.Notebook{ID: notebook.ID, Name: notebook.Name}, permissions, ""); err != nil {
 		return err
 	}
+	in.awaitGateway(store.AwaitDaemon)
 	change := audit.NotebookChange{ID: notebook.ID, Name: notebook.Name, Before: notebook.Permissions, After: permissions}
 	return c.print(in.stdout, change, func() {
 		fmt.Fprintf(in.stdout, "%s (%s): %s -> %s, saved in %s\n", plain(cmp.Or(change.Name, "A notebook with no known name")), change.ID, change.Before, change.After, plain(store.Path()))

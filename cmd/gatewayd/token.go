@@ -17,7 +17,7 @@ type tokenCommand struct {
 	Show   tokenShowCommand   `cmd:"" default:"withargs" help:"Print the default agent's token, or with --admin the owner's. Plain 'gatewayd token' does this."`
 	Add    tokenAddCommand    `cmd:"" help:"Make a token for one agent, good only for the notebooks that you name."`
 	List   tokenListCommand   `cmd:"" help:"List the named agents and their grants."`
-	Revoke tokenRevokeCommand `cmd:"" help:"End a named agent's token, within two seconds."`
+	Revoke tokenRevokeCommand `cmd:"" help:"End a named agent's token."`
 }
 
 type tokenShowCommand struct {
@@ -70,6 +70,7 @@ func (c *tokenAddCommand) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
+	in.awaitGateway(tokens.AwaitDaemon)
 	return c.print(in.stdout, console.NewToken{Name: c.Name, Token: token}, func() {
 		fmt.Fprintln(in.stdout, token)
 		in.note("give this token to %s; it cannot be shown again", c.Name)
@@ -175,5 +176,6 @@ func (c *tokenRevokeCommand) Run(in invocation) error {
 	if err := tokens.Revoke(c.Name); err != nil {
 		return err
 	}
+	in.awaitGateway(tokens.AwaitDaemon)
 	return c.print(in.stdout, map[string]string{"revoked": c.Name}, func() { fmt.Fprintln(in.stdout, "Revoked", c.Name) })
 }

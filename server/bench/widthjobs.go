@@ -150,8 +150,6 @@ func (w *width) workspaceWrites() {
 	w.tool("list_snapshots", "", w.rounds, same(args{}), to("/api/repo/getRepoSnapshots", args{"page": 1}))
 	check(w.gateway.command("grant", w.reference, "RW").Run())
 	check(w.gateway.command("grant", w.private, "W").Run())
-	w.gateway.stop()
-	w.gateway.start()
 	label := fmt.Sprint("bench", w.next())
 	w.createScratch("Tagged", "#"+label+"#")
 	w.flush()

@@ -2,8 +2,10 @@ package guard
 
 import (
 	"context"
+	"slices"
 
 	"gatewayd/audit"
+	"gatewayd/server/problem"
 	"gatewayd/upstream"
 )
 
@@ -62,6 +64,28 @@ func (g *Guard) remember(notebooks []upstream.Notebook) []audit.Notebook {
 func (g *Guard) seen() []audit.Notebook {
 	if seen := g.lastSeen.Load(); seen != nil {
 		return *seen
+	}
+	return nil
+}
+
+// Unusable says, as an error, that a notebook of the call is closed or gone. SiYuan's own errors do not tell.
+func (g *Grant) Unusable(ctx context.Context) error {
+	if len(g.record.Targets) == 0 {
+		return nil
+	}
+	live, err := g.guard.config.Kernel.Notebooks(ctx)
+	if err != nil {
+		return nil
+	}
+	for _, used := range g.record.Notebooks {
+		at := slices.IndexFunc(live, func(notebook upstream.Notebook) bool { return notebook.ID == used.ID })
+		switch {
+		case !slices.Contains(g.record.Targets, used.ID):
+		case at < 0:
+			return problem.New(problem.NotOffered, "notebook %s (%s) no longer exists in SiYuan; list_notebooks shows those that do", used.ID, used.Name)
+		case live[at].Closed:
+			return problem.New(problem.Conflict, "notebook %s (%s) is closed; ask the owner to open it", used.ID, live[at].Name)
+		}
 	}
 	return nil
 }

@@ -61,6 +61,7 @@ func TestKernelFaultsAreNamedAndLetNothingThrough(t *testing.T) {
 		cause  string
 	}{
 		"token rejected": {answer(401, `{"code":-1,"msg":"Auth failed"}`), 502, "rejected the gateway's API token"},
+		"index closed":   {answer(200, `{"code":1,"msg":"sql: database is closed"}`), 503, "shutting down"},
 		"HTML":           {answer(200, "<html>"+marker), 502, "is this address really SiYuan"},
 		"other JSON":     {answer(200, `{"hello":1}`), 502, "is this address really SiYuan"},
 		"empty 200":      {answer(200, ""), 502, "it is empty"},

@@ -93,12 +93,12 @@ func TestLongDocumentComesInPagesAndFromAHeading(t *testing.T) {
 		id := w.Owner.CreateDoc(w.Work, "/Long", whole)
 
 		first := read(w.Client, args{"document_id": id})
-		pages, last := []string{strings.TrimSpace(first.Content)}, first
+		pages, last := []string{first.Content}, first
 		for last.NextCursor != "" {
 			last = read(w.Client, args{"document_id": id, "cursor": last.NextCursor})
-			pages = append(pages, strings.TrimSpace(last.Content))
+			pages = append(pages, last.Content)
 		}
-		if len(pages) != 3 || strings.Join(pages, "\n\n") != whole || first.Version == last.Version {
+		if len(pages) != 3 || strings.Join(pages, "") != whole || first.Version == last.Version {
 			t.Errorf("%d pages that differ from the document, or share the version %s", len(pages), last.Version)
 		}
 

@@ -6,6 +6,7 @@ import (
 
 	"gatewayd/server/guard"
 	"gatewayd/server/problem"
+	"gatewayd/upstream"
 	"gatewayd/upstream/kramdown"
 )
 
@@ -60,11 +61,44 @@ func (n *Notes) Vet(ctx context.Context, grant *guard.Grant, text string, format
 	if err := grant.VetLinks(ctx, text, format, to.DocumentID); err != nil {
 		return err
 	}
-	if err := n.VetAnchors(ctx, grant, text, format, to.DocumentID); err != nil || to.Replaced == "" {
+	if err := n.VetRefs(ctx, grant, text, format, to.DocumentID); err != nil || to.Replaced == "" {
 		return err
 	}
 	claimed := kramdown.SetOf(slices.Concat(kramdown.Parse(to.Replaced).IDs(), kramdown.Scan(to.Replaced, kramdown.Markdown).IDs))
 	return n.RequireOwn(ctx, to.DocumentID, slices.DeleteFunc(kramdown.Scan(text, format).IDs, func(id string) bool { return !claimed[id] }))
+}
+
+// VetRefs is the part of Vet that also applies to stored text which is written again, as by an undo.
+func (n *Notes) VetRefs(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format, documentID string) error {
+	links := kramdown.Scan(text, format)
+	if err := n.vetAnchors(ctx, grant, links, documentID); err != nil {
+		return err
+	}
+	return n.keepClosedRefs(ctx, links)
+}
+
+// keepClosedRefs refuses to write a ref that may lead into a closed notebook: the kernel erases, for good, a target that it cannot find.
+func (n *Notes) keepClosedRefs(ctx context.Context, links kramdown.Links) error {
+	var targets []string
+	written := kramdown.SetOf(links.IDs)
+	for _, ref := range links.Refs {
+		if kramdown.IsID(ref.ID) && !written[ref.ID] {
+			targets = append(targets, ref.ID)
+		}
+	}
+	targets = distinct(targets)
+	found, err := n.Kernel.Existing(ctx, targets)
+	if err != nil || len(found) == len(targets) {
+		return err
+	}
+	notebooks, err := n.Kernel.Notebooks(ctx)
+	if !slices.ContainsFunc(notebooks, func(notebook upstream.Notebook) bool { return notebook.Closed }) {
+		return err
+	}
+	exists := kramdown.SetOf(found)
+	return problem.New(problem.Conflict,
+		"a block to be written links to %s, which may be in a closed notebook, and SiYuan would erase that link; leave that block as it is, or ask the owner to open the notebook",
+		slices.DeleteFunc(targets, func(id string) bool { return exists[id] })[0])
 }
 
 // RequireOwn proves that ids, which were found in a document's kramdown, are blocks of that document.

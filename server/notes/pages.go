@@ -63,6 +63,8 @@ func (n *Notes) Page(grant *guard.Grant, document Document, request PageRequest)
 	cut := document.Shown.Page(start, size, request.IncludeIDs)
 	page := Page{Markdown: cut.Markdown, Version: partPrefix + partVersion}
 	if !cut.Last {
+		// The pages then make the document when they are simply put together.
+		page.Markdown += "\n\n"
 		page.NextCursor = fmt.Sprintf(cursorFormat, cut.Next, fromTop, partVersion)
 	} else if fromTop {
 		page.Version = version

@@ -33,8 +33,8 @@ func (f *idFilter) mayHave(id string) bool {
 	return word.Load()&bit != 0
 }
 
-func dynamicTargets(text string, format kramdown.Format) (ids []string) {
-	for _, ref := range kramdown.Scan(text, format).Refs {
+func dynamicTargets(links kramdown.Links) (ids []string) {
+	for _, ref := range links.Refs {
 		if ref.Dynamic {
 			ids = append(ids, ref.ID)
 		}
@@ -48,11 +48,11 @@ func (n *Notes) noteRewrite(stored kramdown.Block, text string, format kramdown.
 	if stored.IsContainer() {
 		return
 	}
-	had := dynamicTargets(stored.Kramdown(), kramdown.Markdown)
+	had := dynamicTargets(kramdown.Scan(stored.Kramdown(), kramdown.Markdown))
 	if len(had) == 0 {
 		return
 	}
-	kept := kramdown.SetOf(dynamicTargets(text, format))
+	kept := kramdown.SetOf(dynamicTargets(kramdown.Scan(text, format)))
 	if slices.ContainsFunc(had, func(id string) bool { return !kept[id] }) {
 		n.unlinked.add(stored.ID)
 	}
@@ -71,9 +71,9 @@ func (n *Notes) NoteRevision(before, after kramdown.Document) {
 	}
 }
 
-// VetAnchors refuses text with a new dynamic ref to a block that has lost one of its own.
-func (n *Notes) VetAnchors(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format, documentID string) error {
-	risky := slices.DeleteFunc(dynamicTargets(text, format), func(id string) bool { return !n.unlinked.mayHave(id) })
+// vetAnchors refuses a new dynamic ref to a block that has lost one of its own.
+func (n *Notes) vetAnchors(ctx context.Context, grant *guard.Grant, links kramdown.Links, documentID string) error {
+	risky := slices.DeleteFunc(dynamicTargets(links), func(id string) bool { return !n.unlinked.mayHave(id) })
 	if len(risky) == 0 {
 		return nil
 	}

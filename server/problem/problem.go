@@ -118,7 +118,7 @@ func From(err error) *Problem {
 	if kernel, ok := errors.AsType[*upstream.Error](err); ok {
 		code := KernelFailed
 		switch kernel.Failure {
-		case upstream.Unreachable, upstream.Booting, upstream.Busy:
+		case upstream.Unreachable, upstream.Booting, upstream.IndexClosed, upstream.Busy:
 			code = KernelUnavailable
 		case upstream.TimedOut:
 			code = KernelTimeout

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"reflect"
 	"slices"
@@ -50,12 +51,27 @@ func checkBreadth(body []byte) error {
 
 var byteOrderMark = []byte("\uFEFF")
 
+var decoding = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.UnmarshalFromFunc(wholeNumber)))
+
+// wholeNumber takes 10.0 for 10, as JSON Schema does and some clients send.
+func wholeNumber(decoder *jsontext.Decoder, into *int) error {
+	if decoder.PeekKind() != '0' {
+		return errors.ErrUnsupported
+	}
+	var number float64
+	if err := json.UnmarshalDecode(decoder, &number); err != nil || number != math.Trunc(number) || math.Abs(number) > 1<<53 {
+		return errors.New("not a whole number")
+	}
+	*into = int(number)
+	return nil
+}
+
 // Decode fills the struct at target from one JSON object and checks its validate tags.
 // Unknown or duplicate keys and trailing data are refused. No body at all counts as {}.
 func Decode(body []byte, target any) error {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
 	if len(body) > 0 {
-		if err := json.Unmarshal(body, target, json.RejectUnknownMembers(true)); err != nil {
+		if err := json.Unmarshal(body, target, decoding); err != nil {
 			return explain(err, reflect.TypeOf(target).Elem())
 		}
 	}

@@ -57,6 +57,9 @@ func complaint(failure validator.FieldError) string {
 	unit := map[reflect.Kind]string{reflect.String: " characters", reflect.Slice: " items", reflect.Map: " items"}[failure.Kind()]
 	switch failure.Tag() {
 	case "required":
+		if failure.Type().Kind() == reflect.String {
+			return "is required, and must not be empty"
+		}
 		return "is required"
 	case "id", "notebook":
 		return "must be a SiYuan id such as 20260101120000-abc1234"

@@ -48,7 +48,7 @@ func (t *Table) appendToDailyNote() *Tool {
 	return defineWrite(t, About{
 		Name: "append_to_daily_note", Effect: Additive, Somewhere: audit.Write,
 		Summary:  "Add Markdown to today's daily note in a notebook, creating the note if need be.",
-		Keywords: "daily note, journal, diary, today, log, 日记, 每日笔记, 今天, 日志",
+		Keywords: "daily note, journal, diary, today, log, 写日记, 日记, 每日笔记, 今天, 日志",
 	}, func(arguments *dailyNoteArguments, _ guard.Caller) (guard.Request, error) {
 		return storingBlocks(guard.Notebook, arguments.NotebookID, arguments.Content)
 	}, func(ctx context.Context, op *write.Operation, arguments *dailyNoteArguments) (writtenBlocks, error) {

@@ -2,6 +2,10 @@ package tools
 
 import (
 	"context"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
@@ -94,10 +98,27 @@ func (t *Table) renameDocument() *Tool {
 	})
 }
 
+// idList also takes what models send in place of a list: one id, or the list's JSON as a string.
+type idList []string
+
+func (l *idList) UnmarshalJSON(value []byte) error {
+	var one string
+	if json.Unmarshal(value, &one) == nil {
+		if value = []byte(one); !strings.HasPrefix(strings.TrimSpace(one), "[") {
+			*l = idList{one}
+			return nil
+		}
+	}
+	if json.Unmarshal(value, (*[]string)(l)) != nil {
+		return errors.New("it must be a list of ids")
+	}
+	return nil
+}
+
 type moveArguments struct {
-	FromIDs        []string `json:"from_ids" validate:"required,min=1,max=200,dive,id" doc:"Document ids."`
-	ToParentID     string   `json:"to_parent_id" validate:"omitempty,id" doc:"The document to move them under."`
-	ToNotebookRoot string   `json:"to_notebook_root" validate:"omitempty,notebook" doc:"Or the notebook to whose top level they go."`
+	FromIDs        idList `json:"from_ids" validate:"required,min=1,max=200,dive,id" doc:"Document ids."`
+	ToParentID     string `json:"to_parent_id" validate:"omitempty,id" doc:"The document to move them under."`
+	ToNotebookRoot string `json:"to_notebook_root" validate:"omitempty,notebook" doc:"Or the notebook to whose top level they go."`
 	WriteOptions
 }
 

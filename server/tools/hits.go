@@ -36,7 +36,8 @@ type Hit struct {
 }
 
 type hitList struct {
-	Results []Hit `json:"results"`
+	Results []Hit  `json:"results"`
+	Note    string `json:"note,omitzero" doc:"Why there can be no results."`
 	More
 }
 
@@ -76,6 +77,11 @@ func (t *Table) hits(ctx context.Context, grant *guard.Grant, page HitPage, word
 		rows, list.More = cut(rows[min(offset, len(rows)):], offset, limit)
 		return rows, err
 	})
+	if err == nil && len(rows) == 0 {
+		if unusable := grant.Unusable(ctx); unusable != nil {
+			list.Note = unusable.Error()
+		}
+	}
 	for _, row := range rows {
 		list.Results = append(list.Results, Hit{
 			ID: row.ID, Name: path.Base(row.HPath), Path: row.HPath, Content: snippet(row.Content, words),

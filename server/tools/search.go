@@ -31,7 +31,7 @@ func (t *Table) unifiedSearch() *Tool {
 		Keywords: "search notes, find, lookup, keyword, full text, 搜索笔记, 查找, 检索, 全文, 关键词",
 	}, func(arguments *searchArguments, _ guard.Caller) (guard.Request, error) {
 		switch words := len(strings.Fields(arguments.Content + " " + arguments.Filename)); {
-		case words == 0 && notes.CleanLabel(arguments.Tag) == "":
+		case words+len(arguments.Types) == 0 && notes.CleanLabel(arguments.Tag)+arguments.NotebookID == "":
 			return guard.Request{}, problem.Invalid("give at least one of content, tag and filename")
 		case words > maxSearchWords:
 			return guard.Request{}, problem.Invalid("a search takes at most %d words, and this one has %d", maxSearchWords, words)

@@ -24,7 +24,7 @@ func (t *Table) find(ctx context.Context, s search, count int) ([]hitRow, error)
 	found := ranking{Table: t, ctx: ctx, search: s, count: count}
 	filters := s.filters()
 	if len(s.words) == 0 {
-		if s.tag == "" {
+		if s.tag == "" && len(s.types) == 0 {
 			filters = append([]string{isDocument}, holdsAll(s.titleWords)...)
 		}
 		found.rank(selection{conditions: filters})

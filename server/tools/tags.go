@@ -42,8 +42,8 @@ func (t *Table) listAllTags() *Tool {
 		if err != nil {
 			return tagList{}, err
 		}
-		prefix := notes.CleanLabel(arguments.Prefix)
-		tags = slices.DeleteFunc(tags, func(tag notes.Tag) bool { return !strings.HasPrefix(tag.Label, prefix) })
+		prefix := strings.ToLower(notes.CleanLabel(arguments.Prefix))
+		tags = slices.DeleteFunc(tags, func(tag notes.Tag) bool { return !strings.HasPrefix(strings.ToLower(tag.Label), prefix) })
 		if depth := arguments.Depth; depth > 0 {
 			for i := range tags {
 				levels := strings.Split(tags[i].Label, "/")

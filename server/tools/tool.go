@@ -2,6 +2,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/problem"
 	"gatewayd/server/strict"
+	"gatewayd/upstream"
 )
 
 // Effect is what a tool does to the workspace.
@@ -97,7 +99,11 @@ func define[Arguments, Result any](about About, declare needs[Arguments], run fu
 			}
 			request.Operation, request.Writes, request.DryRun = about.Name, about.Effect != ReadOnly, options.DryRun
 			return &Call{request: request, Run: func(ctx context.Context, grant *guard.Grant) (any, error) {
-				return run(ctx, grant, arguments)
+				result, err := run(ctx, grant, arguments)
+				if upstream.Failed(err, upstream.Refused) {
+					err = cmp.Or(grant.Unusable(ctx), err)
+				}
+				return result, err
 			}}, nil
 		},
 	}

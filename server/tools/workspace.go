@@ -116,7 +116,7 @@ func (t *Table) createSnapshot() *Tool {
 	return defineWrite(t, About{
 		Name: "create_snapshot", Effect: Additive, Somewhere: audit.Read,
 		Summary:  "Save a snapshot of the whole workspace.",
-		Keywords: "snapshot, backup, checkpoint, 创建快照, 备份",
+		Keywords: "snapshot, take snapshot of notes, backup, back up notes, checkpoint, 创建快照, 备份笔记",
 	}, always[createSnapshotArguments](guard.Request{Any: audit.Read}), func(ctx context.Context, op *write.Operation, arguments *createSnapshotArguments) (createdSnapshot, error) {
 		id, created, err := op.CreateSnapshot(ctx, cmp.Or(strings.TrimSpace(arguments.Memo), "Auto snapshot"))
 		return createdSnapshot{SnapshotID: id, Created: created}, err

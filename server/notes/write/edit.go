@@ -111,7 +111,7 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 	written := strings.Join(texts, "\n\n")
 	var err error
 	if r.restores {
-		err = op.notes.VetAnchors(ctx, op.Grant, written, kramdown.Markdown, r.before.ID)
+		err = op.notes.VetRefs(ctx, op.Grant, written, kramdown.Markdown, r.before.ID)
 	} else {
 		err = op.notes.Vet(ctx, op.Grant, written, kramdown.Markdown, notes.Destination{DocumentID: r.before.ID})
 	}

@@ -94,7 +94,7 @@ func TestOnePageCannotDropTheRest(t *testing.T) {
 	equal(t, "body", body(w, id), whole)
 
 	call(t, w.Client, "update_document", args{"document_id": id, "content": first.Content, "expected_version": last.Version, "drop_other_pages": true})
-	equal(t, "body", body(w, id), first.Content)
+	equal(t, "body", body(w, id), strings.TrimSpace(first.Content))
 }
 
 func TestBlocksAndDocumentsAreToldApart(t *testing.T) {
