@@ -165,7 +165,7 @@ func (op *Operation) vetInverse(ctx context.Context, r *revision, replaced kramd
 	if links := kramdown.Scan(text, kramdown.Markdown); len(links.Embeds)+len(links.Databases) == 0 {
 		return "", nil
 	}
-	err = op.notes.Vet(ctx, op.Grant, text, kramdown.Markdown, notes.Destination{DocumentID: r.before.ID})
+	err = op.Grant.VetLinks(ctx, text, kramdown.Markdown, r.before.ID)
 	if err != nil && problem.From(err).Code == problem.NotOffered {
 		return "the replaced text reads like an embed or a database, and would become one if it were written again", nil
 	}
