@@ -10,11 +10,11 @@ import (
 // with or without block ids and with the anchors hidden for which hidden (which may be nil) is true.
 //
 // Blocks that read the same are not written. Edited and moved blocks keep their ids and attributes.
-// The edits have been through Prepare, and must not go through it again. Scan them to check their refs and embeds.
+// The edits have been through Preserve and Prepare, and must not go through them again. Scan them to check their refs and embeds.
 func Align(stored Document, markdown string, hidden func(Ref) bool) []Edit {
 	m := newMerger(hidden)
 	old := m.outline(stored.Blocks, true)
-	wanted := m.merge(old, m.outline(ParseMarkdown(markdown).Blocks, false), false)
+	wanted := m.merge(old, m.outline(ParseMarkdown(preserveQuotedSpans(markdown)).Blocks, false), false)
 	return plan(stored, wanted, hidden)
 }
 
@@ -27,7 +27,7 @@ func AlignBlock(stored Document, id, markdown string, hidden func(Ref) bool) []E
 	if !ok {
 		return nil
 	}
-	written := ParseMarkdown(markdown).Blocks
+	written := ParseMarkdown(preserveQuotedSpans(markdown)).Blocks
 	if target.Type == TypeItem {
 		written = asItems(written, target)
 	}
@@ -108,7 +108,8 @@ func plan(stored Document, wanted []Block, hidden func(Ref) bool) []Edit {
 	for i := range edits {
 		e := &edits[i]
 		maps.Copy(h.anchors, queueAnchors(e.Kramdown, Textmark))
-		e.Kramdown = h.prepare(Hide(e.Kramdown, Textmark, hidden), Markdown)
+		// Hide comes first: it would not find an anchor that Preserve had escaped as code.
+		e.Kramdown = h.prepare(Preserve(Hide(e.Kramdown, Textmark, hidden)), Markdown)
 	}
 	return edits
 }

@@ -26,6 +26,9 @@ func checkScanner(t testing.TB, text string) {
 			t.Errorf("a block has the id in %.300q", prepared)
 		}
 	}
+	if kept := kramdown.Prepare(kramdown.Preserve(text), kramdown.Markdown, held); slices.Contains(kramdown.ParseMarkdown(kept).IDs(), foreignID) {
+		t.Errorf("a block has the id in %.300q", kept)
+	}
 	// No text before a ref can shield its anchor.
 	if shown := readAs(text+refSpan(foreignID, secret), false, isForeign); strings.Contains(shown, secret) && !strings.Contains(text, secret) {
 		t.Errorf("the anchor shows in %.300q", shown)

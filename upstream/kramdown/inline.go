@@ -9,6 +9,8 @@ const (
 	spanStart = `<span data-type="`
 	spanEnd   = "</span>"
 	memoAttr  = "data-inline-memo-content"
+	// barInCell is how the kernel prints a "|" in code, in a table and nowhere else.
+	barInCell = "&#124;"
 )
 
 // mark is formatted text as the textmark mode prints it: one span with all of its types.
@@ -69,7 +71,7 @@ func (m mark) markdown() string {
 	case text == "":
 		return ""
 	case m.is("code"):
-		text = codeSpan(text)
+		text = codeSpan(plainMarkText(strings.ReplaceAll(raw, barInCell, `\|`)))
 	case m.is("a"):
 		text = bracketEscaper.Replace(text)
 	}

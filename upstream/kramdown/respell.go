@@ -62,8 +62,10 @@ func (m mark) respell() string {
 func mayNameTag(s string) bool { return s != "" && (isLetter(s[0]) || hasAnyPrefix(s, "/", "!", "?")) }
 
 // plainMarkText undoes the escaping of a span's text.
-func plainMarkText(text string) string {
-	return strings.ReplaceAll(html.UnescapeString(text), "<"+joiner, "<")
+func plainMarkText(text string) string { return dropJoiners(html.UnescapeString(text)) }
+
+func dropJoiners(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "<"+joiner, "<"), "&"+joiner, "&")
 }
 
 func mayHoldMarkup(text string) bool {

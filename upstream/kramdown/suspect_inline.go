@@ -172,6 +172,9 @@ func (w *inlineSurvey) tag(i int) int {
 	}
 	if m, ok := cutMark(text[i:]); ok && !w.spansCells(i, i+m.length) && isPlainMark(m) {
 		w.markLive(i)
+		if m.isOnlyCode() {
+			w.blank(w.base+i+m.length-len(spanEnd)-len(m.text), w.base+i+m.length-len(spanEnd))
+		}
 		if m.is("code") {
 			w.vanish(i, i+m.length)
 		} else {
@@ -205,6 +208,13 @@ func (w *inlineSurvey) vanish(from, to int) { fill(w.prose, w.base+from, w.base+
 // isPlainMark reports whether the kernel certainly reads a span as one mark, and not as an autolink or as text.
 func isPlainMark(m mark) bool {
 	return !strings.Contains(m.text, "<") && m.attrs == m.attrs.filter(func(_, value string) bool { return !strings.ContainsAny(value, "<>") })
+}
+
+// isOnlyCode reports whether the kernel certainly stores a plain mark's text as code, and so never reads it as markup.
+func (m mark) isOnlyCode() bool {
+	types := strings.Split(m.attrs.raw("data-type"), " ")
+	return m.attrs.isTame() && slices.Contains(types, "code") &&
+		!slices.ContainsFunc(types, func(t string) bool { return t != "code" && t != "a" && !slices.Contains(reparsedTypes, t) })
 }
 
 func (w *inlineSurvey) markLive(i int) {

@@ -9,6 +9,7 @@ import (
 
 	"gatewayd/server/notes"
 	"gatewayd/server/notes/undo"
+	"gatewayd/server/problem"
 	"gatewayd/upstream"
 	"gatewayd/upstream/kramdown"
 )
@@ -62,7 +63,18 @@ func (op *Operation) add(ctx context.Context, job *addition, markdown string, en
 
 // clean gives new content as it may be stored.
 func (op *Operation) clean(ctx context.Context, markdown, documentID string) (string, error) {
-	return op.notes.Clean(ctx, op.Grant, strings.TrimPrefix(markdown, "\ufeff"), kramdown.Markdown, notes.Destination{DocumentID: documentID})
+	if err := requireKeepable(markdown); err != nil {
+		return "", err
+	}
+	return op.notes.Clean(ctx, op.Grant, kramdown.Preserve(strings.TrimPrefix(markdown, "\ufeff")), kramdown.Markdown, notes.Destination{DocumentID: documentID})
+}
+
+// requireKeepable refuses what SiYuan would lose in any spelling.
+func requireKeepable(markdown string) error {
+	if code := kramdown.CodeInImage(markdown); code != "" {
+		return problem.Invalid("SiYuan would drop the code span %.80q from the text of an image; write it there without backticks", code)
+	}
+	return nil
 }
 
 // serveDocument makes, in one turn, all the appends that have gathered for a document.

@@ -112,7 +112,7 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 	var err error
 	if r.restores {
 		err = op.notes.VetRefs(ctx, op.Grant, written, kramdown.Markdown, r.before.ID)
-	} else {
+	} else if err = requireKeepable(written); err == nil {
 		err = op.notes.Vet(ctx, op.Grant, written, kramdown.Markdown, notes.Destination{DocumentID: r.before.ID})
 	}
 	if err != nil {
