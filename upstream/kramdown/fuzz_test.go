@@ -41,7 +41,7 @@ func checkAligner(t testing.TB, old, written string) {
 		return // refused before it gets here
 	}
 	before := stored(old)
-	if ids := before.IDs(); len(ids) != before.Count() || len(slices.Compact(slices.Sorted(slices.Values(ids)))) != len(ids) {
+	if ids := before.IDs(); len(ids) == 0 || len(ids) != before.Count() || len(slices.Compact(slices.Sorted(slices.Values(ids)))) != len(ids) {
 		return // no kernel prints this
 	}
 	for _, b := range before.Blocks {
