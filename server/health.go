@@ -64,6 +64,7 @@ func (s *Server) probe(ctx context.Context) (string, error) {
 			s.logger.Info("SiYuan is up", "version", version)
 		}
 		s.watch.failure = ""
+	case s.stopping.Load(): // we broke the connection ourselves
 	case err.Error() != s.watch.failure:
 		s.metrics.KernelUp.Set(0)
 		s.watch.failure = err.Error()

@@ -35,6 +35,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 	}
+	s.stopping.Store(true)
 	s.catalog.Load().cache.Close()
 	draining, cancel := context.WithTimeout(context.Background(), drainTimeout)
 	defer cancel()

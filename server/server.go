@@ -56,8 +56,9 @@ type Server struct {
 	notes    *notes.Notes
 	tools    *tools.Table
 
-	probes singleflight.Group
-	watch  kernelWatch
+	probes   singleflight.Group
+	watch    kernelWatch
+	stopping atomic.Bool
 	// closers are run last first.
 	closers []func() error
 }

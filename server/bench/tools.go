@@ -127,6 +127,6 @@ func (c *toolsCommand) appends(w workspace, overREST, overMCP, peer toolCaller) 
 			}
 		}
 		kernel, rest, mcp := median(rates[0]), median(rates[2]), median(rates[3])
-		results.row(fmt.Sprintf("%d agents on %d documents, a second", appendingAgents, spread), kernel, median(rates[1]), rest, mcp, rest/kernel, mcp/kernel)
+		results.row(fmt.Sprintf("%d agents, %d of the documents, a second", appendingAgents, spread), kernel, median(rates[1]), rest, mcp, rest/kernel, mcp/kernel)
 	}
 }
