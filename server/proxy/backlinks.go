@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gatewayd/server/guard"
+	"gatewayd/upstream"
 	"gatewayd/upstream/sqlscope"
 )
 
@@ -53,7 +54,10 @@ func getBacklinks(x *exchange, query *backlinkQuery) error {
 		names[notebook.ID] = notebook.Name
 	}
 	location := x.grant.Location(query.ID)
-	linking, mentioning := query.conditions(x.grant.Scope(), location.DocumentID())
+	linking, mentioning, err := x.backlinkConditions(query, location.DocumentID())
+	if err != nil {
+		return err
+	}
 	reply := struct {
 		Backlinks      []linkingDocument `json:"backlinks"`
 		LinkCount      int               `json:"linkRefsCount"`
@@ -72,9 +76,9 @@ func getBacklinks(x *exchange, query *backlinkQuery) error {
 	return x.answer(reply)
 }
 
-// conditions gives what follows WHERE for the rows b that refer to the block, and for those that only mention it.
-func (q *backlinkQuery) conditions(scope sqlscope.Scope, documentID string) (linking, mentioning string) {
-	id := sqlscope.Literal(q.ID)
+// backlinkConditions gives what follows WHERE for the rows b that refer to the block, and for those that only mention it.
+func (x *exchange) backlinkConditions(q *backlinkQuery, documentID string) (linking, mentioning string, err error) {
+	scope, id := x.grant.Scope(), sqlscope.Literal(q.ID)
 	pointsHere := "r.def_block_id = " + id
 	if q.ContainChildren == nil || *q.ContainChildren {
 		pointsHere = "r.def_block_id IN (WITH RECURSIVE inside(id) AS (SELECT " + id +
@@ -88,14 +92,23 @@ func (q *backlinkQuery) conditions(scope sqlscope.Scope, documentID string) (lin
 		conditions = append(conditions, inAny(word, append([]string{"b.hpath"}, searchedColumns...)...), scope.Visible("blocks", "b"))
 	}
 	// A block goes by its name, its title if it is a document, and the anchors of the refs to it.
-	terms := "SELECT lower(t.name) AS term FROM main.blocks t WHERE t.id = " + id +
-		" UNION SELECT lower(t.content) FROM main.blocks t WHERE t.type = 'd' AND t.id = " + id + " UNION SELECT lower(r.content)" + refs
+	rows, err := upstream.Query[struct {
+		Term string `json:"term"`
+	}](x.ctx, x.kernel, scope.Wrap("SELECT term FROM (SELECT t.name AS term FROM main.blocks t WHERE t.id = "+id+
+		" UNION SELECT t.content FROM main.blocks t WHERE t.type = 'd' AND t.id = "+id+" UNION SELECT r.content"+refs+") WHERE term <> '' LIMIT 512"))
+	if err != nil {
+		return "", "", err
+	}
+	var terms, holdsTerm []string
+	for _, row := range rows {
+		terms, holdsTerm = append(terms, row.Term), append(holdsTerm, inAny(row.Term, "b.content"))
+	}
+	candidates, err := x.candidatesFor(terms)
 	mentions := allOf([]string{
-		"b.type IN ('d', 'h', 'p', 't') AND b.root_id <> " + sqlscope.Literal(documentID), inAny(strings.TrimSpace(q.MentionKeyword), searchedColumns...),
-		"EXISTS (WITH terms AS MATERIALIZED (" + terms + " LIMIT 512) SELECT 1 FROM terms WHERE term <> '' AND instr(lower(b.content), term))",
-		"NOT " + links, scope.Visible("blocks", "b"),
+		candidates, "b.type IN ('d', 'h', 'p', 't') AND b.root_id <> " + sqlscope.Literal(documentID), anyOf(holdsTerm),
+		inAny(strings.TrimSpace(q.MentionKeyword), searchedColumns...), "NOT " + links, scope.Visible("blocks", "b"),
 	})
-	return allOf(conditions), fmt.Sprintf("%s ORDER BY b.id DESC LIMIT %d", mentions, searchLimit)
+	return allOf(conditions), fmt.Sprintf("%s ORDER BY +b.id DESC LIMIT %d", mentions, searchLimit), err
 }
 
 // documentsWith lists the documents of the blocks that a condition selects, and counts those blocks.

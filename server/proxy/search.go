@@ -91,7 +91,11 @@ func searchBlocks(x *exchange, search *blockSearch) error {
 		return err
 	}
 	scope := x.grant.Scope()
-	candidates, err := x.candidatesFor(search)
+	var keywords []string
+	if search.Method != bySyntax && search.Method != byPattern {
+		keywords = strings.Fields(search.Query)
+	}
+	candidates, err := x.candidatesFor(keywords)
 	if err != nil {
 		return err
 	}
@@ -153,24 +157,6 @@ func (x *exchange) groupByDocument(blocks []listedBlock, documentIDs []string) (
 		group.Children = append(group.Children, block)
 	}
 	return groups, err
-}
-
-// candidatesFor narrows a search for a few keywords by the full-text index, where it can.
-func (x *exchange) candidatesFor(search *blockSearch) (string, error) {
-	const mostWords = 4
-	words := strings.Fields(search.Query)
-	if search.Method == bySyntax || search.Method == byPattern || len(words) > mostWords {
-		return "1", nil
-	}
-	var matches []string
-	for _, word := range words {
-		match, err := x.notes.FullTextMatch(x.ctx, word)
-		if match == "" {
-			return "1", err
-		}
-		matches = append(matches, match)
-	}
-	return "b.rowid IN (" + strings.Join(matches, " UNION ALL ") + ")", nil
 }
 
 // searchPlan is a search as SQL.
