@@ -44,6 +44,11 @@ func checkAligner(t testing.TB, old, written string) {
 	if ids := before.IDs(); len(ids) == 0 || len(ids) != before.Count() || len(slices.Compact(slices.Sorted(slices.Values(ids)))) != len(ids) {
 		return // no kernel prints this
 	}
+	for b := range before.All() {
+		if b.Type == kramdown.TypeMath && strings.Count(b.Markdown(false), "$$") > 2 {
+			return // Markdown cannot spell a formula that holds its own fence
+		}
+	}
 	for _, b := range before.Blocks {
 		equal(t, "tags in a text without #", len(b.Tags()) > 0 && !strings.Contains(old, "#") && !strings.Contains(old, "tag"), false)
 	}

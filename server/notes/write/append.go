@@ -48,7 +48,7 @@ func (op *Operation) add(ctx context.Context, job *addition, markdown string, en
 	if job.Markdown, err = op.clean(ctx, markdown, job.DocumentID); err != nil {
 		return nil, err
 	}
-	diff := kramdown.Diff("", job.Markdown)
+	diff := additionDiff(job.Markdown)
 	op.show(diff)
 	err = op.perform(undo.Record{NotebookID: job.notebookID, DocumentID: job.DocumentID, Diff: diff, Append: true}, func() error {
 		if enqueue(); len(job.blocks) == 0 {
@@ -59,6 +59,11 @@ func (op *Operation) add(ctx context.Context, job *addition, markdown string, en
 		return nil
 	})
 	return blockIDs, err
+}
+
+// additionDiff shows cleaned content as it will read, not as it is spelled for the kernel.
+func additionDiff(markdown string) string {
+	return kramdown.Diff("", kramdown.ParseMarkdown(markdown).Markdown(false))
 }
 
 // clean gives new content as it may be stored.

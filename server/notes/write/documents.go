@@ -71,7 +71,7 @@ func (op *Operation) CreateDocument(ctx context.Context, notebookID, titlePath, 
 		return "", err
 	}
 	document := upstream.NewDocument{ID: kramdown.NewID(time.Now()), NotebookID: notebookID, TitlePath: titlePath, Markdown: markdown}
-	diff := kramdown.Diff("", markdown)
+	diff := additionDiff(markdown)
 	op.show(diff)
 	err = op.perform(undo.Record{NotebookID: notebookID, DocumentID: document.ID, Diff: diff, Creation: creation}, func() error {
 		if err := op.kernel.CreateDocument(ctx, document); err != nil {
