@@ -29,8 +29,7 @@ type link struct {
 	source string
 }
 
-func linksIn(text string, format kramdown.Format) (links []link) {
-	found := kramdown.Scan(text, format)
+func linksIn(found kramdown.Links) (links []link) {
 	for _, ref := range found.Refs {
 		kind := staticRef
 		if ref.Dynamic {
@@ -49,7 +48,7 @@ func linksIn(text string, format kramdown.Format) (links []link) {
 
 func linkSet(stored string) map[link]bool {
 	set := map[link]bool{}
-	for _, one := range linksIn(stored, kramdown.Markdown) {
+	for _, one := range linksIn(kramdown.Scan(stored, kramdown.Markdown)) {
 		set[one] = true
 	}
 	return set
@@ -106,11 +105,11 @@ func (r *resolution) alreadyHeld(ctx context.Context, one link, host string, hel
 	return held[documentID][one], nil
 }
 
-// VetLinks is the last look at text that is about to be stored in a document, or in a new one if documentID is empty.
+// VetLinks is the last look at the links of text that is about to be stored in a document, or in a new one if documentID is empty.
 // The decision saw the content as it was sent. Dropping its ids or aligning it must not have made a further link.
-func (g *Grant) VetLinks(ctx context.Context, text string, format kramdown.Format, documentID string) error {
+func (g *Grant) VetLinks(ctx context.Context, found kramdown.Links, documentID string) error {
 	var held map[link]bool
-	for _, one := range linksIn(text, format) {
+	for _, one := range linksIn(found) {
 		if g.permitted[one] || (one.kind <= dynamicRef && g.CanRead(g.locations[one.target].Notebook)) {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/upstream"
+	"gatewayd/upstream/kramdown"
 )
 
 // resolution turns one Request into a Requirement on notebooks.
@@ -34,7 +35,7 @@ func (r *resolution) resolve(ctx context.Context, request Request) error {
 	}
 	links := make([][]link, len(request.Contents))
 	for i, content := range request.Contents {
-		links[i] = linksIn(content.Text, content.Format)
+		links[i] = linksIn(kramdown.Scan(content.Text, content.Format))
 		for _, one := range links[i] {
 			if one.target != "" {
 				mentioned = append(mentioned, one.target)

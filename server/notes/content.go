@@ -49,28 +49,29 @@ func CheckSize(content string, format kramdown.Format) error {
 // The call must have declared the content to the guard.
 func (n *Notes) Clean(ctx context.Context, grant *guard.Grant, content string, format kramdown.Format, to Destination) (string, error) {
 	cleaned := kramdown.Prepare(content, format, to.Replaced)
-	if err := n.Vet(ctx, grant, cleaned, format, to); err != nil || to.Replaced == "" {
+	links := kramdown.Scan(cleaned, format)
+	if err := n.Vet(ctx, grant, links, to.DocumentID); err != nil || to.Replaced == "" {
 		return cleaned, err
 	}
-	n.noteReplacement(kramdown.Parse(to.Replaced), cleaned, format)
+	replaced := kramdown.Parse(to.Replaced)
+	claimed := kramdown.SetOf(slices.Concat(replaced.IDs(), kramdown.Scan(to.Replaced, kramdown.Markdown).IDs))
+	if err := n.RequireOwn(ctx, to.DocumentID, slices.DeleteFunc(links.IDs, func(id string) bool { return !claimed[id] })); err != nil {
+		return cleaned, err
+	}
+	n.noteReplacement(replaced, cleaned, format)
 	return cleaned, nil
 }
 
-// Vet checks text that Prepare or Align has made.
-func (n *Notes) Vet(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format, to Destination) error {
-	if err := grant.VetLinks(ctx, text, format, to.DocumentID); err != nil {
+// Vet checks the links of text that Prepare or Align has made for a document, or for a new one if documentID is empty.
+func (n *Notes) Vet(ctx context.Context, grant *guard.Grant, links kramdown.Links, documentID string) error {
+	if err := grant.VetLinks(ctx, links, documentID); err != nil {
 		return err
 	}
-	if err := n.VetRefs(ctx, grant, text, format, to.DocumentID); err != nil || to.Replaced == "" {
-		return err
-	}
-	claimed := kramdown.SetOf(slices.Concat(kramdown.Parse(to.Replaced).IDs(), kramdown.Scan(to.Replaced, kramdown.Markdown).IDs))
-	return n.RequireOwn(ctx, to.DocumentID, slices.DeleteFunc(kramdown.Scan(text, format).IDs, func(id string) bool { return !claimed[id] }))
+	return n.VetRefs(ctx, grant, links, documentID)
 }
 
 // VetRefs is the part of Vet that also applies to stored text which is written again, as by an undo.
-func (n *Notes) VetRefs(ctx context.Context, grant *guard.Grant, text string, format kramdown.Format, documentID string) error {
-	links := kramdown.Scan(text, format)
+func (n *Notes) VetRefs(ctx context.Context, grant *guard.Grant, links kramdown.Links, documentID string) error {
 	if err := n.vetAnchors(ctx, grant, links, documentID); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package notes
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 
 	"gatewayd/server/guard"
@@ -50,7 +49,7 @@ func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, docum
 		for i, row := range rows {
 			ids[i], _ = documentOf(row)
 		}
-		if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) > manyDocuments {
+		if ids = distinct(ids); len(ids) > manyDocuments {
 			if flushed {
 				return rows, nil
 			}

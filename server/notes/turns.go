@@ -1,9 +1,6 @@
 package notes
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // Turns makes writes that share a key wait for each other. The zero value is ready.
 type Turns struct {
@@ -21,7 +18,7 @@ func PathKey(notebookID, titlePath string) string { return notebookID + ":" + ti
 
 // Take waits for every key, in one fixed order so that two writers cannot deadlock.
 func (t *Turns) Take(keys ...string) (release func()) {
-	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
+	keys = distinct(keys)
 	turns := make([]*turn, len(keys))
 	t.lock.Lock()
 	if t.waiting == nil {

@@ -60,10 +60,7 @@ func (n *Notes) noteRewrite(stored kramdown.Block, text string, format kramdown.
 
 // NoteRevision is noteRewrite for each block that differs between two states of a document.
 func (n *Notes) NoteRevision(before, after kramdown.Document) {
-	now := map[string]*kramdown.Block{}
-	for block := range after.All() {
-		now[block.ID] = block
-	}
+	now := after.ByID()
 	for block := range before.All() {
 		if next := now[block.ID]; next != nil && !block.IsContainer() && next.Kramdown() != block.Kramdown() {
 			n.noteRewrite(*block, next.Kramdown(), kramdown.Markdown)

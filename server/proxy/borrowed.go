@@ -103,11 +103,7 @@ type shownBlocks map[string]*kramdown.Block
 func (x *exchange) showBlocks(id string) (shownBlocks, error) {
 	x.holdDocuments()
 	document, err := x.notes.Read(x.ctx, x.grant, x.grant.Location(id).DocumentID())
-	blocks := shownBlocks{}
-	for block := range document.Shown.All() {
-		blocks[block.ID] = block
-	}
-	return blocks, err
+	return document.Shown.ByID(), err
 }
 
 // borrowing gives the block to render in place of the kernel's text, or nil if that text can only be the block's own.

@@ -192,14 +192,12 @@ func (x *exchange) nothingHappened(observed string) error {
 
 // confirmExistence fails unless every block exists or, with wanted false, is gone.
 func (x *exchange) confirmExistence(wanted bool, observed string, ids ...string) error {
-	exists, err := upstream.Read[map[string]bool](x.ctx, x.kernel, "/api/block/checkBlocksExist", readsBlocks{IDs: ids})
+	found, err := x.kernel.Existing(x.ctx, ids)
 	if err != nil {
 		return unconfirmed(err)
 	}
-	for _, id := range ids {
-		if exists[id] != wanted {
-			return x.nothingHappened(observed)
-		}
+	if (wanted && len(found) < len(ids)) || (!wanted && len(found) > 0) {
+		return x.nothingHappened(observed)
 	}
 	return nil
 }

@@ -139,3 +139,12 @@ func (d Document) Outline() []Heading {
 	}
 	return outline
 }
+
+// ByID indexes every block, nested ones included. The pointers lead into d.
+func (d Document) ByID() map[string]*Block {
+	blocks := map[string]*Block{}
+	for block := range d.All() {
+		blocks[block.ID] = block
+	}
+	return blocks
+}

@@ -55,7 +55,7 @@ func (w *Writer) attempt(ctx context.Context, work work) attempt {
 
 // missedIn gives the edits that left no trace in stored. It compares no text with what was sent, since the kernel respells markup.
 func (w work) missedIn(stored kramdown.Document) map[kramdown.Edit]bool {
-	before, wanted, now := blocksByID(w.before), blocksByID(w.wanted), blocksByID(stored)
+	before, wanted, now := w.before.ByID(), w.wanted.ByID(), stored.ByID()
 	wantedAfter, nowAfter := predecessors(w.wanted, now), predecessors(stored, wanted)
 	missed := map[kramdown.Edit]bool{}
 	for _, edit := range w.edits {

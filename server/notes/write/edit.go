@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gatewayd/server/notes"
 	"gatewayd/server/notes/undo"
 	"gatewayd/server/problem"
 	"gatewayd/upstream/kramdown"
@@ -109,11 +108,12 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 		texts = append(texts, edit.Kramdown)
 	}
 	written := strings.Join(texts, "\n\n")
+	links := kramdown.Scan(written, kramdown.Markdown)
 	var err error
 	if r.restores {
-		err = op.notes.VetRefs(ctx, op.Grant, written, kramdown.Markdown, r.before.ID)
+		err = op.notes.VetRefs(ctx, op.Grant, links, r.before.ID)
 	} else if err = requireKeepable(written); err == nil {
-		err = op.notes.Vet(ctx, op.Grant, written, kramdown.Markdown, notes.Destination{DocumentID: r.before.ID})
+		err = op.notes.Vet(ctx, op.Grant, links, r.before.ID)
 	}
 	if err != nil {
 		return err
@@ -124,7 +124,7 @@ func (op *Operation) vet(ctx context.Context, r *revision, work work, replaced k
 
 	held := kramdown.SetOf(r.before.IDs())
 	var own, fresh []string
-	for id := range kramdown.SetOf(slices.Concat(named, kramdown.Scan(written, kramdown.Markdown).IDs)) {
+	for id := range kramdown.SetOf(slices.Concat(named, links.IDs)) {
 		switch {
 		case !kramdown.IsID(id) || id == r.before.ID:
 		case held[id]:
@@ -161,11 +161,11 @@ func (op *Operation) requireFree(ctx context.Context, documentID string, ids []s
 
 // vetInverse says why the replaced blocks may not be written again: text that only reads like an embed would become one.
 func (op *Operation) vetInverse(ctx context.Context, r *revision, replaced kramdown.Document) (obstacle string, err error) {
-	text := replaced.Kramdown()
-	if links := kramdown.Scan(text, kramdown.Markdown); len(links.Embeds)+len(links.Databases) == 0 {
+	links := kramdown.Scan(replaced.Kramdown(), kramdown.Markdown)
+	if len(links.Embeds)+len(links.Databases) == 0 {
 		return "", nil
 	}
-	err = op.Grant.VetLinks(ctx, text, kramdown.Markdown, r.before.ID)
+	err = op.Grant.VetLinks(ctx, links, r.before.ID)
 	if err != nil && problem.From(err).Code == problem.NotOffered {
 		return "the replaced text reads like an embed or a database, and would become one if it were written again", nil
 	}

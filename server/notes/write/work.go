@@ -72,7 +72,7 @@ func (w work) relinks() (edits []kramdown.Edit) {
 	if len(written) == 0 {
 		return nil
 	}
-	wanted := blocksByID(w.wanted)
+	wanted := w.wanted.ByID()
 	cameLater := func(ref kramdown.Ref) bool { return wanted[ref.ID] != nil && !present[ref.ID] }
 	for block := range (kramdown.Document{Blocks: written}).All() {
 		if text := block.Kramdown(); !block.IsContainer() && wanted[block.ID] != nil && slices.ContainsFunc(kramdown.Scan(text, kramdown.Markdown).Refs, cameLater) {
@@ -131,7 +131,7 @@ var (
 
 // canRewrite reports whether writing the whole body anew would leave every untouched block exactly as it is.
 func (w work) canRewrite() bool {
-	stored := blocksByID(w.before)
+	stored := w.before.ByID()
 	for block := range w.wanted.All() {
 		old := stored[block.ID]
 		if !kramdown.IsID(block.ID) || old != nil && boundAttrs.MatchString(string(block.Attrs)) {
@@ -157,12 +157,4 @@ func survivesRewrite(leaf kramdown.Block) bool {
 		return false
 	}
 	return !strings.Contains(text, "\u200b") && !markup.MatchString(plainSpan.ReplaceAllString(text, "$1"))
-}
-
-func blocksByID(document kramdown.Document) map[string]*kramdown.Block {
-	blocks := map[string]*kramdown.Block{}
-	for block := range document.All() {
-		blocks[block.ID] = block
-	}
-	return blocks
 }
