@@ -30,6 +30,8 @@ type Bucket struct {
 	Start   time.Time `json:"start"`
 	Allowed int       `json:"allowed"`
 	Denied  int       `json:"denied"`
+	Failed  int       `json:"failed"`
+	Held    int       `json:"held"`
 }
 
 func badQuery(format string, values ...any) error {
@@ -63,7 +65,7 @@ func Query(ctx context.Context, dir string, filter Filter) (Page, error) {
 	return page, err
 }
 
-// Counts gives the allowed and denied calls in each stretch of the given width, oldest first, from filter.Since
+// Counts gives the calls of each Class in each stretch of the given width, oldest first, from filter.Since
 // to filter.Until or now. Changes of permissions and tokens are not calls. Limit and Cursor are ignored.
 func Counts(ctx context.Context, dir string, filter Filter, width time.Duration) ([]Bucket, error) {
 	if filter.Until.IsZero() {
@@ -80,11 +82,18 @@ func Counts(ctx context.Context, dir string, filter Filter, width time.Duration)
 	filter.Cursor = ""
 	err := scanBack(ctx, dir, filter, func(e *entry) bool {
 		bucket := &buckets[min(int(e.time.Sub(filter.Since)/width), len(buckets)-1)]
-		switch {
-		case string(e.decision) == string(Denied):
-			bucket.Denied++
-		case string(e.agent) != changeAgent || !e.isChange():
+		if string(e.agent) == changeAgent && e.isChange() {
+			return true
+		}
+		switch Outcome(e.outcome).Class() {
+		case ClassAllowed:
 			bucket.Allowed++
+		case ClassDenied:
+			bucket.Denied++
+		case ClassFailed:
+			bucket.Failed++
+		case ClassHeld:
+			bucket.Held++
 		}
 		return true
 	}, nil)

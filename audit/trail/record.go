@@ -19,28 +19,6 @@ const (
 	maxTargets   = 1000
 )
 
-// Decision is whether a call was let through.
-type Decision string
-
-const (
-	Allowed Decision = "allowed"
-	Denied  Decision = "denied"
-)
-
-// Outcome is how a call ended.
-type Outcome string
-
-const (
-	// OutcomePending is a write about to be forwarded. With no later record, its result is unknown.
-	OutcomePending Outcome = "pending"
-	OutcomeOK      Outcome = "ok"
-	OutcomeError   Outcome = "error"
-	OutcomeDenied  Outcome = "denied"
-	OutcomeDryRun  Outcome = "dry_run"
-	// OutcomeReplayed is a retry that got the first call's result.
-	OutcomeReplayed Outcome = "replayed"
-)
-
 // Record is one line of the log. It must never hold note text, search terms or tokens.
 //
 // A read has one record. A write has a pending one, then a full final one with the same RequestID and Operation.
@@ -61,15 +39,20 @@ type Record struct {
 
 	Targets []string `json:"targets"`
 	// TargetsOmitted counts the targets past the first thousand.
-	TargetsOmitted int               `json:"targets_omitted,omitzero"`
-	Notebooks      []audit.Finding   `json:"notebooks"`
-	Required       audit.Permissions `json:"required,omitzero"`
-	Missing        audit.Permissions `json:"missing,omitzero"`
-	Status         int               `json:"status,omitzero"`
-	Code           string            `json:"code,omitzero"`
-	OperationID    string            `json:"operation_id,omitzero"`
-	Change         *audit.Change     `json:"change,omitzero"`
-	DurationMS     float64           `json:"duration_ms"`
+	TargetsOmitted int `json:"targets_omitted,omitzero"`
+	// Documents has the ids of the documents that held the targets, so that a block can be named after it is gone.
+	Documents []string          `json:"documents,omitempty"`
+	Notebooks []audit.Finding   `json:"notebooks"`
+	Required  audit.Permissions `json:"required,omitzero"`
+	Missing   audit.Permissions `json:"missing,omitzero"`
+	// Reason comes with a denial, and RuleID is then the notebook or document whose rule or grant decided, if one did.
+	Reason      Reason        `json:"reason,omitzero"`
+	RuleID      string        `json:"rule_id,omitzero"`
+	Status      int           `json:"status,omitzero"`
+	Code        string        `json:"code,omitzero"`
+	OperationID string        `json:"operation_id,omitzero"`
+	Change      *audit.Change `json:"change,omitzero"`
+	DurationMS  float64       `json:"duration_ms"`
 }
 
 // normalized gives the record as it is stored, and leaves the caller's alone.
@@ -83,6 +66,7 @@ func (r Record) normalized() Record {
 	if extra := len(r.Targets) - maxTargets; extra > 0 {
 		r.Targets, r.TargetsOmitted = r.Targets[:maxTargets], extra
 	}
+	r.Documents = r.Documents[:min(len(r.Documents), maxTargets)]
 	if slices.ContainsFunc(r.Targets, func(target string) bool { return len(target) > maxTextBytes }) {
 		r.Targets = slices.Clone(r.Targets)
 		for i, target := range r.Targets {

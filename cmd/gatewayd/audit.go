@@ -12,7 +12,6 @@ import (
 	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/audit/trail"
-	"gatewayd/server/console"
 )
 
 type auditCommand struct {
@@ -41,8 +40,8 @@ func (c *auditCommand) filter(in invocation) (trail.Filter, error) {
 	filter := trail.Filter{
 		Agent: c.Agent, Notebook: c.Notebook, Operation: c.Operation, OperationID: c.OperationID, Outcome: trail.Outcome(c.Outcome), Limit: c.Limit,
 	}
-	if c.Outcome != "" && !slices.Contains(console.Outcomes, filter.Outcome) {
-		return filter, fmt.Errorf("--outcome must be one of %v", console.Outcomes)
+	if c.Outcome != "" && !slices.Contains(trail.Outcomes, filter.Outcome) {
+		return filter, fmt.Errorf("--outcome must be one of %v", trail.Outcomes)
 	}
 	if c.Limit < 1 || c.Limit > trail.MaxLimit {
 		return filter, fmt.Errorf("--limit must be from 1 to %d", trail.MaxLimit)

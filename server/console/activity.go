@@ -13,11 +13,6 @@ import (
 	"gatewayd/server/problem"
 )
 
-// Outcomes are the values by which records can be filtered.
-var Outcomes = []trail.Outcome{
-	trail.OutcomeOK, trail.OutcomeDenied, trail.OutcomeError, trail.OutcomePending, trail.OutcomeDryRun, trail.OutcomeReplayed,
-}
-
 var filterNames = []string{"agent", "notebook", "operation", "operation_id", "outcome", "since", "until"}
 
 // filterOf refuses a parameter that it does not know: a misspelt one would widen the selection unnoticed.
@@ -36,8 +31,8 @@ func filterOf(address *url.URL, otherNames ...string) (trail.Filter, error) {
 		Agent: query.Get("agent"), Notebook: query.Get("notebook"), Operation: query.Get("operation"),
 		OperationID: query.Get("operation_id"), Outcome: trail.Outcome(query.Get("outcome")),
 	}
-	if filter.Outcome != "" && !slices.Contains(Outcomes, filter.Outcome) {
-		return filter, problem.Invalid("outcome must be one of %v", Outcomes)
+	if filter.Outcome != "" && !slices.Contains(trail.Outcomes, filter.Outcome) {
+		return filter, problem.Invalid("outcome must be one of %v", trail.Outcomes)
 	}
 	var sinceErr, untilErr error
 	filter.Since, sinceErr = parseTime("since", query.Get("since"))

@@ -1,0 +1,85 @@
+package trail
+
+// Decision is whether a call was let through.
+type Decision string
+
+const (
+	Allowed Decision = "allowed"
+	Denied  Decision = "denied"
+	// Undecided is a call that failed before its targets could be looked up, as when SiYuan is down.
+	Undecided Decision = "undecided"
+)
+
+// Outcome is how a call ended.
+type Outcome string
+
+const (
+	// OutcomePending is a write about to be forwarded. With no later record, its result is unknown.
+	OutcomePending Outcome = "pending"
+	OutcomeOK      Outcome = "ok"
+	OutcomeError   Outcome = "error"
+	OutcomeDenied  Outcome = "denied"
+	OutcomeDryRun  Outcome = "dry_run"
+	// OutcomeReplayed is a retry that got the first call's result.
+	OutcomeReplayed Outcome = "replayed"
+	// OutcomeHeld is a write that was stored to wait for the owner. A later record with the same OperationID ends
+	// the wait: OutcomeOK or OutcomeError once it is approved, or else one of the next two.
+	OutcomeHeld     Outcome = "held"
+	OutcomeRejected Outcome = "rejected"
+	// OutcomeExpired is a held write that waited too long, or whose token was revoked.
+	OutcomeExpired Outcome = "expired"
+)
+
+// Outcomes lists every Outcome.
+var Outcomes = []Outcome{
+	OutcomeOK, OutcomeDenied, OutcomeError, OutcomePending, OutcomeDryRun, OutcomeReplayed, OutcomeHeld, OutcomeRejected, OutcomeExpired,
+}
+
+// Class is the coarse grouping of outcomes by which the console's chart and the metrics both count.
+type Class string
+
+const (
+	ClassAllowed Class = "allowed"
+	ClassDenied  Class = "denied"
+	ClassFailed  Class = "failed"
+	// ClassHeld is a write that waits for the owner.
+	ClassHeld Class = "held"
+	// ClassDropped is the end of a held write that was never applied.
+	ClassDropped Class = "dropped"
+)
+
+// Class goes by the outcome alone, so that a count always agrees with the list that is filtered by that outcome.
+func (o Outcome) Class() Class {
+	switch o {
+	case OutcomeDenied:
+		return ClassDenied
+	case OutcomeError:
+		return ClassFailed
+	case OutcomeHeld:
+		return ClassHeld
+	case OutcomeRejected, OutcomeExpired:
+		return ClassDropped
+	}
+	return ClassAllowed
+}
+
+// Reason tells the owner why a call was denied. The caller is not told: it could reveal a hidden page.
+type Reason string
+
+const (
+	// ReasonNotebookRule and ReasonPageRule mean that the owner's rule lacks the permission, whatever the agent's grants.
+	ReasonNotebookRule Reason = "notebook_rule"
+	ReasonPageRule     Reason = "page_rule"
+	// ReasonGrant means that the rules have the permission, and the agent's grants do not.
+	ReasonGrant Reason = "agent_grant"
+	// ReasonLink is written content that links to or embeds something that the caller may not read.
+	ReasonLink Reason = "content_link"
+	// ReasonContent is written content that could run as code or load from another host.
+	ReasonContent Reason = "unsafe_content"
+	// ReasonNotOffered is an endpoint or a statement that no permission opens.
+	ReasonNotOffered Reason = "not_offered"
+	// ReasonUnknownID is a target that belongs to no open notebook.
+	ReasonUnknownID Reason = "unknown_id"
+	// ReasonLocked is a document that the owner has locked in SiYuan.
+	ReasonLocked Reason = "locked"
+)
