@@ -2,61 +2,61 @@ package proxy
 
 import "github.com/go-json-experiment/json/jsontext"
 
-// dropped is an argument that is accepted with any value and never forwarded. Its tag must say omitzero.
-type dropped struct{}
+// ignored is an argument that is accepted with any value and never forwarded. Its tag must say omitzero.
+type ignored struct{}
 
-func (*dropped) UnmarshalJSONFrom(decoder *jsontext.Decoder) error { return decoder.SkipValue() }
+func (*ignored) UnmarshalJSONFrom(decoder *jsontext.Decoder) error { return decoder.SkipValue() }
 
-// habitual has what SiYuan's clients add to any call. All arguments embed it.
-type habitual struct {
-	App       dropped `json:"app,omitzero"`
-	Session   dropped `json:"session,omitzero"`
-	RequestID dropped `json:"reqId,omitzero"`
+// ignoredFields has what SiYuan's clients add to any call. All arguments embed it.
+type ignoredFields struct {
+	App       ignored `json:"app,omitzero"`
+	Session   ignored `json:"session,omitzero"`
+	RequestID ignored `json:"reqId,omitzero"`
 }
 
 type readsNotebook struct {
 	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook R"`
-	habitual
+	ignoredFields
 }
 
 type writesNotebook struct {
 	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook W"`
-	habitual
+	ignoredFields
 }
 
 type destroysNotebook struct {
 	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook D"`
-	habitual
+	ignoredFields
 }
 
-// storeHint only picks an encrypted notebook's store, in which the kernel also looks unasked. It proves no ownership.
-type storeHint struct {
-	Notebook dropped `json:"notebook,omitzero"`
-	habitual
+// ignoredNotebook only picks an encrypted notebook's store, in which the kernel also looks unasked. It proves no ownership.
+type ignoredNotebook struct {
+	Notebook ignored `json:"notebook,omitzero"`
+	ignoredFields
 }
 
 type readsBlock struct {
 	ID string `json:"id" validate:"required,id" target:"block R"`
-	storeHint
+	ignoredNotebook
 }
 
 type readsBlocks struct {
 	IDs []string `json:"ids" validate:"required,min=1,max=1000,dive,id" target:"block R"`
-	storeHint
+	ignoredNotebook
 }
 
 type writesBlock struct {
 	ID string `json:"id" validate:"required,id" target:"block W"`
-	habitual
+	ignoredFields
 }
 
 type destroysBlock struct {
 	ID string `json:"id" validate:"required,id" target:"block D"`
-	habitual
+	ignoredFields
 }
 
 type notice struct {
 	Message string `json:"msg" validate:"required,max=10000"`
 	Timeout *int   `json:"timeout,omitzero"`
-	habitual
+	ignoredFields
 }

@@ -47,7 +47,7 @@ func (c *attributeChange) declare(request *guard.Request) error {
 
 type attributeChanges struct {
 	Blocks []attributeChange `json:"blockAttrs" validate:"required,min=1,max=1000,dive"`
-	habitual
+	ignoredFields
 }
 
 func (c *attributeChanges) declare(request *guard.Request) error {

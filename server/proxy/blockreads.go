@@ -37,7 +37,7 @@ func (x *exchange) showKramdown(ids []string, mode string) (shown map[string]str
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(hidden, &shown, likeKernel); err != nil || mode == kramdown.Mode {
+	if err := json.Unmarshal(hidden, &shown, kernelJSON); err != nil || mode == kramdown.Mode {
 		return shown, err
 	}
 	printed, err := x.printBlocks(ids, "md")
@@ -118,9 +118,9 @@ func getBreadcrumb(x *exchange, arguments *breadcrumbOfBlock) error {
 		return err
 	}
 	crumbs, err := fetch[[]struct {
-		ID   string  `json:"id"`
-		Name string  `json:"name"`
-		Rest members `json:",embed"`
+		ID   string     `json:"id"`
+		Name string     `json:"name"`
+		Rest jsonObject `json:",embed"`
 	}](x, arguments)
 	if err != nil {
 		return err
@@ -206,11 +206,11 @@ func (x *exchange) readableIDs(ids []string) (map[string]bool, error) {
 type (
 	possibleBlock struct {
 		ID *string `json:"id" validate:"required"`
-		habitual
+		ignoredFields
 	}
 	possibleBlocks struct {
 		IDs []string `json:"ids" validate:"required,max=1000"`
-		habitual
+		ignoredFields
 	}
 )
 
@@ -235,8 +235,8 @@ func getDocumentInfo(x *exchange, block *readsBlock) error {
 		RefIDs     []string          `json:"refIDs"`
 		RefCount   int               `json:"refCount"`
 		Attributes map[string]string `json:"ial"`
-		Databases  []members         `json:"attrViews"`
-		Rest       members           `json:",embed"`
+		Databases  []jsonObject      `json:"attrViews"`
+		Rest       jsonObject        `json:",embed"`
 	}](x, block)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ type insertion struct {
 	NextID     string `json:"nextID,omitzero" validate:"omitempty,id" target:"block W"`
 	PreviousID string `json:"previousID,omitzero" validate:"omitempty,id" target:"block W"`
 	ParentID   string `json:"parentID,omitzero" validate:"omitempty,id" target:"block W"`
-	habitual
+	ignoredFields
 }
 
 func (i *insertion) pieces() []piece {
@@ -49,7 +49,7 @@ func (i *insertion) declare(*guard.Request) error {
 type addition struct {
 	blockContent
 	ParentID string `json:"parentID" validate:"required,id" target:"block W"`
-	habitual
+	ignoredFields
 }
 
 func (a *addition) pieces() []piece { return a.at(a.ParentID) }
@@ -74,7 +74,7 @@ func (r *replacement) pieces() []piece {
 
 type batch[Item carrying] struct {
 	Blocks []Item `json:"blocks" validate:"required,min=1,max=1000,dive,required"`
-	habitual
+	ignoredFields
 }
 
 func (b *batch[Item]) pieces() (pieces []piece) {
@@ -86,7 +86,7 @@ func (b *batch[Item]) pieces() (pieces []piece) {
 
 func (b *batch[Item]) declare(request *guard.Request) error {
 	for _, item := range b.Blocks {
-		if more, ok := any(item).(declaring); ok {
+		if more, ok := any(item).(needsDeclarer); ok {
 			if err := more.declare(request); err != nil {
 				return err
 			}
@@ -128,14 +128,14 @@ func hasSecondBlock(markdown string) bool {
 // transaction is the kernel's echo of a block write.
 type transaction struct {
 	Operations []operation `json:"doOperations"`
-	Rest       members     `json:",embed"`
+	Rest       jsonObject  `json:",embed"`
 }
 
 type operation struct {
 	Action string         `json:"action"`
 	ID     string         `json:"id"`
 	Data   jsontext.Value `json:"data"`
-	Rest   members        `json:",embed"`
+	Rest   jsonObject     `json:",embed"`
 }
 
 func (o operation) deletes() bool { return o.Action == "delete" }
@@ -143,7 +143,7 @@ func (o operation) deletes() bool { return o.Action == "delete" }
 // witness is a block that exists if the operation was applied. A list that is added to a list leaves only its items.
 func (o operation) witness() string {
 	var dom string
-	if json.Unmarshal(o.Data, &dom, likeKernel) == nil && o.ID != "" {
+	if json.Unmarshal(o.Data, &dom, kernelJSON) == nil && o.ID != "" {
 		if opening, _, _ := strings.Cut(dom, ">"); strings.Contains(opening, `data-type="NodeList"`) {
 			if ids := kramdown.Scan(dom, kramdown.DOM).IDs; len(ids) > 1 {
 				return ids[1]
@@ -263,7 +263,7 @@ type taskMarker struct {
 
 type taskMarkers struct {
 	Items []taskMarker `json:"items" validate:"required,min=1,max=1000,dive"`
-	habitual
+	ignoredFields
 }
 
 type refTransfer struct {
@@ -271,7 +271,7 @@ type refTransfer struct {
 	ToID     string   `json:"toID" validate:"required,id" target:"block R"`
 	RefIDs   []string `json:"refIDs,omitempty" validate:"max=1000,dive,id" target:"block W"`
 	ReloadUI *bool    `json:"reloadUI,omitzero"`
-	habitual
+	ignoredFields
 }
 
 func (t *refTransfer) declare(request *guard.Request) error {

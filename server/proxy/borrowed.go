@@ -15,7 +15,7 @@ import (
 
 // hideIn encodes data without the borrowed text in any of its strings, unless the caller reads everything.
 func (x *exchange) hideIn(data any, format kramdown.Format) (jsontext.Value, error) {
-	encoded, err := json.Marshal(data, likeKernel)
+	encoded, err := json.Marshal(data, kernelJSON)
 	if err != nil {
 		return nil, err
 	}

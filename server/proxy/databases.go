@@ -18,7 +18,7 @@ import (
 
 type readsDatabase struct {
 	ID string `json:"id" validate:"required,id" target:"-"`
-	habitual
+	ignoredFields
 }
 
 type databasePaging struct {
@@ -47,7 +47,7 @@ func renderDatabase(x *exchange, rendering *databaseRendering) error {
 	if _, refused := errors.AsType[*kernelRefusal](err); !refused || (rendering.Create != nil && !*rendering.Create) {
 		return err
 	}
-	data, err := needingMore[jsontext.Value](x, guard.Request{Every: audit.Write}, rendering)
+	data, err := fetchWithSecondDecision[jsontext.Value](x, guard.Request{Every: audit.Write}, rendering)
 	if err != nil {
 		return withHint(err, "The database could not be read, and this call would create it.")
 	}
@@ -70,12 +70,12 @@ type databaseSearch struct {
 	Excludes   []string `json:"excludes,omitempty"`
 	DatabaseID string   `json:"avID,omitzero" validate:"omitempty,id" target:"-"`
 	BlockID    string   `json:"blockID,omitzero" validate:"omitempty,id" target:"block R"`
-	habitual
+	ignoredFields
 }
 
 type foundDatabase struct {
-	BlockID string  `json:"blockID"`
-	Rest    members `json:",embed"`
+	BlockID string     `json:"blockID"`
+	Rest    jsonObject `json:",embed"`
 }
 
 // searchDatabases leaves out, before the kernel's limit, every database that a hidden notebook shows.
@@ -109,13 +109,13 @@ func searchDatabases(x *exchange, search *databaseSearch) error {
 
 type changesDatabase struct {
 	DatabaseID string `json:"avID" validate:"required,id" target:"-"`
-	habitual
+	ignoredFields
 }
 
 type cell struct {
-	KeyID  string  `json:"keyID" validate:"required"`
-	ItemID string  `json:"itemID" validate:"required"`
-	Value  members `json:"value" validate:"required"`
+	KeyID  string     `json:"keyID" validate:"required"`
+	ItemID string     `json:"itemID" validate:"required"`
+	Value  jsonObject `json:"value" validate:"required"`
 }
 
 type cellChange struct {
@@ -129,7 +129,7 @@ func setCell(x *exchange, change *cellChange) error {
 	if err != nil {
 		return err
 	}
-	stored, err := fetch[members](x, change)
+	stored, err := fetch[jsonObject](x, change)
 	switch {
 	case err != nil:
 		return err
@@ -210,12 +210,12 @@ type changesView struct {
 
 type viewRules struct {
 	changesView
-	Rules []members `json:"data" validate:"required"`
+	Rules []jsonObject `json:"data" validate:"required"`
 }
 
 type viewGrouping struct {
 	changesView
-	Group members `json:"group" validate:"required"`
+	Group jsonObject `json:"group" validate:"required"`
 }
 
 type viewLayout struct {

@@ -78,7 +78,7 @@ func (x *exchange) requireUnused(id string) error {
 		return err
 	}
 	literal := sqlscope.Literal(id)
-	mentions, err := upstream.Query[members](x.ctx, x.kernel, sqlscope.Scope{Unrestricted: true}.Wrap(
+	mentions, err := upstream.Query[jsonObject](x.ctx, x.kernel, sqlscope.Scope{Unrestricted: true}.Wrap(
 		"SELECT id FROM refs WHERE def_block_id = "+literal+" UNION ALL SELECT id FROM blocks WHERE instr(markdown, "+literal+") LIMIT 1"))
 	if err == nil && (len(found)+len(mentions) > 0 || slices.ContainsFunc(live, func(notebook upstream.Notebook) bool { return notebook.ID == id })) {
 		return problem.New(problem.Conflict, "the id %s is in use; leave it out, and SiYuan chooses one", id)
@@ -88,12 +88,12 @@ func (x *exchange) requireUnused(id string) error {
 
 type duplication struct {
 	ID string `json:"id" validate:"required,id" target:"block R W"`
-	habitual
+	ignoredFields
 }
 
 type madeDocument struct {
-	ID   string  `json:"id"`
-	Rest members `json:",embed"`
+	ID   string     `json:"id"`
+	Rest jsonObject `json:",embed"`
 }
 
 // makeDocument is for the calls that answer with the id of a document.
@@ -126,11 +126,11 @@ type removeByPath struct {
 
 type removeByPaths struct {
 	Paths []string `json:"paths" validate:"required,min=1,max=1000" target:"document-path D"`
-	habitual
+	ignoredFields
 }
 
-// doomed gives the places of the blocks on which the call needs D.
-func (x *exchange) doomed() (locations []upstream.Location) {
+// removedDocuments gives the places of the blocks on which the call needs D.
+func (x *exchange) removedDocuments() (locations []upstream.Location) {
 	for _, target := range x.request.Targets {
 		if target.Kind == guard.Block && target.Needs.Has(audit.Destructive) {
 			locations = append(locations, x.grant.Location(target.ID))
@@ -152,7 +152,7 @@ func removeDocuments[Arguments any](x *exchange, arguments *Arguments) error {
 	if err != nil {
 		return err
 	}
-	if err := x.confirmExistence(false, "a document is still there", documentIDs(x.doomed())...); err != nil {
+	if err := x.confirmExistence(false, "a document is still there", documentIDs(x.removedDocuments())...); err != nil {
 		return err
 	}
 	return x.answer(data)
@@ -162,9 +162,9 @@ type moveByPaths struct {
 	FromPaths    []string `json:"fromPaths" validate:"required,min=1,max=1000" target:"document-path D"`
 	ToNotebook   string   `json:"toNotebook" validate:"required,notebook" target:"notebook W"`
 	ToPath       string   `json:"toPath" validate:"required" target:"own-path-or-root W"`
-	FromNotebook dropped  `json:"fromNotebook,omitzero"`
-	Callback     dropped  `json:"callback,omitzero"`
-	habitual
+	FromNotebook ignored  `json:"fromNotebook,omitzero"`
+	Callback     ignored  `json:"callback,omitzero"`
+	ignoredFields
 }
 
 func moveDocumentsByPath(x *exchange, move *moveByPaths) error {
@@ -174,8 +174,8 @@ func moveDocumentsByPath(x *exchange, move *moveByPaths) error {
 type moveByIDs struct {
 	FromIDs  []string `json:"fromIDs" validate:"required,min=1,max=1000,dive,id" target:"block D"`
 	ToID     string   `json:"toID" validate:"required,notebook" target:"block-or-notebook W"`
-	Callback dropped  `json:"callback,omitzero"`
-	habitual
+	Callback ignored  `json:"callback,omitzero"`
+	ignoredFields
 }
 
 func moveDocumentsByID(x *exchange, move *moveByIDs) error {
@@ -192,7 +192,7 @@ func (x *exchange) moveDocuments(arguments any, parent upstream.Location) error 
 	if parent.DocumentID() == parent.Notebook {
 		folder = "/"
 	}
-	moved := documentIDs(x.doomed())
+	moved := documentIDs(x.removedDocuments())
 	among := func(folder string) bool {
 		return slices.ContainsFunc(strings.Split(folder, "/"), func(id string) bool { return slices.Contains(moved, id) })
 	}

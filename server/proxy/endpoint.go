@@ -45,8 +45,8 @@ func row[Arguments any](path string, serve handler[Arguments], rule Rule) *Endpo
 	}
 }
 
-// asIs forwards the call and passes the kernel's reply on untouched.
-func asIs[Arguments any](x *exchange, arguments *Arguments) error { return x.relay(arguments) }
+// passThrough forwards the call and passes the kernel's reply on untouched.
+func passThrough[Arguments any](x *exchange, arguments *Arguments) error { return x.relay(arguments) }
 
 // ifRestricted runs clean for a caller from whom some notebook is hidden. Anyone else gets the kernel's reply.
 func ifRestricted[Arguments any](clean handler[Arguments]) handler[Arguments] {
@@ -64,10 +64,10 @@ func ifRestricted[Arguments any](clean handler[Arguments]) handler[Arguments] {
 
 // Arguments may do more than their tags say, through these.
 type (
-	// selfReading arguments do not come as JSON.
-	selfReading interface{ read(*http.Request) error }
-	// declaring arguments add what depends on their values, or refuse values that do not fit together.
-	declaring interface{ declare(*guard.Request) error }
+	// requestReader arguments do not come as JSON.
+	requestReader interface{ read(*http.Request) error }
+	// needsDeclarer arguments add what depends on their values, or refuse values that do not fit together.
+	needsDeclarer interface{ declare(*guard.Request) error }
 	// carrying arguments hold content to be stored.
 	carrying interface{ pieces() []piece }
 	// queueing arguments take turns by more than the documents of their targets.
@@ -97,7 +97,7 @@ func (e *Endpoint) decode(r *http.Request) (*Call, error) {
 	if err := addTargets(&call.request, arguments); err != nil {
 		return nil, err
 	}
-	if more, ok := call.arguments.(declaring); ok {
+	if more, ok := call.arguments.(needsDeclarer); ok {
 		if err := more.declare(&call.request); err != nil {
 			return nil, err
 		}
@@ -114,7 +114,7 @@ func (e *Endpoint) decode(r *http.Request) (*Call, error) {
 }
 
 func readArguments(r *http.Request, arguments any) error {
-	if own, ok := arguments.(selfReading); ok {
+	if own, ok := arguments.(requestReader); ok {
 		return own.read(r)
 	}
 	body, err := strict.ReadBody(r)

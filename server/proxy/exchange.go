@@ -62,8 +62,8 @@ func (r *kernelRefusal) Unwrap() error { return r.cause }
 
 var successPrefix = []byte(`{"code":0,`)
 
-// judge tells a success from a refusal, without decoding the former.
-func judge(request upstream.Request, response *upstream.Response) error {
+// checkEnvelope tells a success from a refusal, without decoding the former.
+func checkEnvelope(request upstream.Request, response *upstream.Response) error {
 	if bytes.HasPrefix(response.Body, successPrefix) {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (x *exchange) forward(arguments any, use func(upstream.Request, []byte) err
 		return err
 	}
 	return x.kernel.Send(x.ctx, request, func(response *upstream.Response) error {
-		if err := judge(request, response); err != nil {
+		if err := checkEnvelope(request, response); err != nil {
 			return err
 		}
 		return use(request, response.Body)
@@ -108,11 +108,11 @@ func fetch[Data any](x *exchange, arguments any) (data Data, err error) {
 	return data, err
 }
 
-// members is an object of the kernel's of which a filter knows only a part.
-type members = map[string]jsontext.Value
+// jsonObject is an object of the kernel's of which a filter knows only a part.
+type jsonObject = map[string]jsontext.Value
 
-// likeKernel encodes as the kernel does.
-var likeKernel = json.JoinOptions(json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true), jsontext.AllowInvalidUTF8(true))
+// kernelJSON encodes as the kernel does.
+var kernelJSON = json.JoinOptions(json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true), jsontext.AllowInvalidUTF8(true))
 
 // orEmpty is for a list that the kernel gives as [] rather than null.
 func orEmpty[Item any](list []Item) []Item {
@@ -130,7 +130,7 @@ func (x *exchange) answerWith(message string, data any) error {
 		Code    int    `json:"code"`
 		Message string `json:"msg"`
 		Data    any    `json:"data"`
-	}{0, message, data}, likeKernel)
+	}{0, message, data}, kernelJSON)
 	if err != nil {
 		return err
 	}
@@ -177,8 +177,8 @@ func (x *exchange) fail(r *http.Request, err error) {
 	problem.Write(x.w, r, err)
 }
 
-// needingMore makes the call as a write under a second decision, for a need that shows only in what the kernel holds.
-func needingMore[Data any](x *exchange, need guard.Request, arguments any) (Data, error) {
+// fetchWithSecondDecision makes the call as a write under a second decision, for a need that shows only in what the kernel holds.
+func fetchWithSecondDecision[Data any](x *exchange, need guard.Request, arguments any) (Data, error) {
 	need.Operation, need.Writes, x.request.Writes = x.endpoint.Path, true, true
 	return guard.Do(x.ctx, x.guard, x.grant.Caller, need, func(context.Context, *guard.Grant) (Data, error) {
 		return fetch[Data](x, arguments)

@@ -20,7 +20,7 @@ import (
 
 type workspacePath struct {
 	Path string `json:"path" validate:"required,max=4096" target:"file-path R"`
-	habitual
+	ignoredFields
 }
 
 // declare leaves the path as it was judged.
@@ -75,7 +75,7 @@ func (x *exchange) download(file *workspacePath, use func(*upstream.Response) er
 		if response.Body, err = x.readAll(response); err != nil {
 			return err
 		}
-		if err := judge(request, response); err != nil {
+		if err := checkEnvelope(request, response); err != nil {
 			return err
 		}
 		return x.nothingHappened("gave no file")
@@ -120,7 +120,7 @@ type storedNode struct {
 	RefID      string            `json:"TextMarkBlockRefID,omitzero"`
 	RefSubtype string            `json:"TextMarkBlockRefSubtype,omitzero"`
 	Text       string            `json:"TextMarkTextContent,omitzero"`
-	Rest       members           `json:",embed"`
+	Rest       jsonObject        `json:",embed"`
 	Children   []*storedNode     `json:"Children,omitzero"`
 }
 
@@ -140,7 +140,7 @@ func (x *exchange) sendDocumentFile(response *upstream.Response) error {
 		return err
 	}
 	var root storedNode
-	if json.Unmarshal(stored, &root, likeKernel) != nil {
+	if json.Unmarshal(stored, &root, kernelJSON) != nil {
 		return notOffered("this file is not a document in SiYuan's format, so borrowed text in it cannot be hidden")
 	}
 	var anchors []kramdown.Ref

@@ -138,7 +138,7 @@ type listedBlock struct {
 	Created      string            `json:"created"`
 	Updated      string            `json:"updated"`
 	RiffCardID   string            `json:"riffCardID"`
-	RiffCard     members           `json:"riffCard"`
+	RiffCard     jsonObject        `json:"riffCard"`
 }
 
 // listed gives the row with its text as HTML, in which the matches of found, if any, are marked.

@@ -15,7 +15,7 @@ type bookmarkGroup struct {
 	Count  int           `json:"count"`
 }
 
-func getBookmarks(x *exchange, _ *habitual) error {
+func getBookmarks(x *exchange, _ *ignoredFields) error {
 	rows, err := x.confirmedRows("SELECT " + indexColumns + " FROM main.blocks b WHERE instr(b.ial, 'bookmark=') AND " + x.grant.Scope().Visible("blocks", "b"))
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func getBookmarks(x *exchange, _ *habitual) error {
 	return x.answer(groups)
 }
 
-func getRecentBlocks(x *exchange, _ *habitual) error {
+func getRecentBlocks(x *exchange, _ *ignoredFields) error {
 	// The inner LIMIT keeps the order, so that the costly test meets only the leading rows.
 	scope := x.grant.Scope()
 	rows, err := x.confirmedRows("SELECT " + indexColumns + " FROM (SELECT b.rowid AS r FROM main.blocks b WHERE b.type = 'p' AND b.length > 1 AND " +
@@ -56,14 +56,14 @@ func getRecentBlocks(x *exchange, _ *habitual) error {
 
 type recentOrder struct {
 	SortBy string `json:"sortBy,omitzero"`
-	habitual
+	ignoredFields
 }
 
 type recentDocument struct {
-	ID    string  `json:"rootID"`
-	Title string  `json:"title,omitzero"`
-	Icon  string  `json:"icon,omitzero"`
-	Rest  members `json:",embed"`
+	ID    string     `json:"rootID"`
+	Title string     `json:"title,omitzero"`
+	Icon  string     `json:"icon,omitzero"`
+	Rest  jsonObject `json:",embed"`
 }
 
 func getRecentDocuments(x *exchange, order *recentOrder) error {

@@ -13,17 +13,17 @@ import (
 
 type notebookQuery struct {
 	Flashcard bool `json:"flashcard,omitzero"`
-	habitual
+	ignoredFields
 }
 
 type listedNotebook struct {
 	upstream.Notebook
-	Rest members `json:",embed"`
+	Rest jsonObject `json:",embed"`
 }
 
 type notebookList struct {
 	Notebooks []listedNotebook `json:"notebooks"`
-	Rest      members          `json:",embed"`
+	Rest      jsonObject       `json:",embed"`
 }
 
 func listNotebooks(x *exchange, query *notebookQuery) error {
@@ -56,12 +56,12 @@ type notebookName struct {
 // userGuides are deleted by closing them, and wiped by opening them.
 var userGuides = []string{"20210808180117-czj9bvb", "20210808180117-6v0mkxr", "20211226090932-5lcq56f", "20240530133126-axarxgx"}
 
-type mounting struct {
+type openOrCloseNotebook struct {
 	writesNotebook
-	Callback dropped `json:"callback,omitzero"`
+	Callback ignored `json:"callback,omitzero"`
 }
 
-func (m *mounting) declare(request *guard.Request) error {
+func (m *openOrCloseNotebook) declare(request *guard.Request) error {
 	if slices.Contains(userGuides, m.Notebook) {
 		request.Targets[0].Needs |= audit.Destructive
 	}
@@ -96,13 +96,13 @@ type notebookSettings struct {
 	DailyNoteSavePath     *string `json:"dailyNoteSavePath,omitzero"`
 	DailyNoteTemplatePath *string `json:"dailyNoteTemplatePath,omitzero"`
 
-	CreateDocNameTemplate dropped `json:"createDocNameTemplate,omitzero"`
-	Encrypted             dropped `json:"encrypted,omitzero"`
-	BoxCrypt              dropped `json:"boxCrypt,omitzero"`
+	CreateDocNameTemplate ignored `json:"createDocNameTemplate,omitzero"`
+	Encrypted             ignored `json:"encrypted,omitzero"`
+	BoxCrypt              ignored `json:"boxCrypt,omitzero"`
 }
 
-// reachesOut reports whether s newly sets a template that can query, or sends new documents to another notebook.
-func (s *notebookSettings) reachesOut(notebookID string, held notebookSettings) bool {
+// usesOtherNotebooks reports whether s newly sets a template that can query, or sends new documents to another notebook.
+func (s *notebookSettings) usesOtherNotebooks(notebookID string, held notebookSettings) bool {
 	changed := func(value, old *string) bool { return value != nil && *value != "" && (old == nil || *old != *value) }
 	queries := func(value, old *string) bool { return changed(value, old) && !isPlainTemplate(*value) }
 	leaves := func(value, old *string) bool { return changed(value, old) && strings.TrimSpace(*value) != notebookID }
@@ -137,8 +137,8 @@ func setNotebookConf(x *exchange, arguments *notebookConf) (err error) {
 		}
 	}
 	var saved jsontext.Value
-	if arguments.Conf.reachesOut(arguments.Notebook, held.Conf) {
-		saved, err = needingMore[jsontext.Value](x, guard.Request{Every: audit.Full}, arguments)
+	if arguments.Conf.usesOtherNotebooks(arguments.Notebook, held.Conf) {
+		saved, err = fetchWithSecondDecision[jsontext.Value](x, guard.Request{Every: audit.Full}, arguments)
 		err = withHint(err, "The settings add a template that can query every notebook, or send new documents to another one.")
 	} else {
 		saved, err = fetch[jsontext.Value](x, arguments)

@@ -40,7 +40,7 @@ type blockSearch struct {
 	PageSize int             `json:"pageSize,omitzero" validate:"max=1000000"`
 	// Store picks an encrypted notebook's own index, for a caller who reads everything.
 	Store string `json:"notebook,omitzero" validate:"omitempty,notebook" target:"notebook R"`
-	habitual
+	ignoredFields
 }
 
 func (s *blockSearch) declare(*guard.Request) error {

@@ -8,12 +8,12 @@ import (
 
 type snapshotMemo struct {
 	Memo *string `json:"memo" validate:"required"`
-	habitual
+	ignoredFields
 }
 
 type snapshotPage struct {
 	Page int `json:"page" validate:"required,min=1"`
-	habitual
+	ignoredFields
 }
 
 // snapshot has what any reader may know: not the counts of files, nor the device.
@@ -40,13 +40,13 @@ func listSnapshots[Arguments any](x *exchange, arguments *Arguments) error {
 
 type oneSnapshot struct {
 	ID string `json:"id" validate:"required,len=40,hexadecimal"`
-	habitual
+	ignoredFields
 }
 
 type rollback struct {
 	oneSnapshot
 	// The kernel would put this into a file's name.
-	SessionID dropped `json:"sessionID,omitzero"`
+	SessionID ignored `json:"sessionID,omitzero"`
 }
 
 // rollBack looks the snapshot up first: the kernel answers code 0 to any id, and then switches sync off.
@@ -73,5 +73,5 @@ type snapshotTagging struct {
 
 type snapshotTag struct {
 	Tag string `json:"tag" validate:"required,max=200,excludesall=/\\:,ne=.,ne=.."`
-	habitual
+	ignoredFields
 }

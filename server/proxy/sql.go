@@ -8,8 +8,8 @@ import (
 type statement struct {
 	Text string `json:"stmt" validate:"required"`
 	// The kernel is always asked in its read-only mode.
-	Mode dropped `json:"mode,omitzero"`
-	habitual
+	Mode ignored `json:"mode,omitzero"`
+	ignoredFields
 }
 
 func querySQL(x *exchange, query *statement) error {

@@ -8,11 +8,11 @@ import (
 
 // Notes that several rows share. In the manual, "restricted" is a caller from whom some notebook is hidden.
 const (
-	hidesAnchors = "Restricted: borrowed text is hidden."
-	scoped       = "Restricted: answered from the readable notebooks, before the limit."
-	echoes       = "Content is checked. Without R the echo has no `data`."
-	mayReachOut  = "A name that ties the block to a database or a deck, or that is neither SiYuan's nor `custom-*`, needs RWD on every notebook."
-	hiddenIsGone = "A block that you cannot read does not exist."
+	hidesAnchors  = "Restricted: borrowed text is hidden."
+	scoped        = "Restricted: answered from the readable notebooks, before the limit."
+	echoes        = "Content is checked. Without R the echo has no `data`."
+	attributeNote = "A name that ties the block to a database or a deck, or that is neither SiYuan's nor `custom-*`, needs RWD on every notebook."
+	existenceNote = "A block that you cannot read does not exist."
 )
 
 // Endpoints lists all that /api offers. A path that is not here is refused.
@@ -22,20 +22,20 @@ func Endpoints() []*Endpoint {
 
 func systemRows() []*Endpoint {
 	return []*Endpoint{
-		row("/api/system/version", asIs[habitual], Rule{Open: true, AllowsGet: true}),
-		row("/api/system/bootProgress", asIs[habitual], Rule{Open: true, AllowsGet: true, Note: "503 until SiYuan has booted."}),
-		row("/api/system/currentTime", asIs[habitual], Rule{Open: true}),
-		row("/api/notification/pushMsg", asIs[notice], Rule{Open: true}),
-		row("/api/notification/pushErrMsg", asIs[notice], Rule{Open: true}),
-		row("/api/sqlite/flushTransaction", asIs[habitual], Rule{Open: true, readsIndex: true}),
-		row("/api/template/renderSprig", asIs[sprigTemplate], Rule{Open: true,
+		row("/api/system/version", passThrough[ignoredFields], Rule{Open: true, AllowsGet: true}),
+		row("/api/system/bootProgress", passThrough[ignoredFields], Rule{Open: true, AllowsGet: true, Note: "503 until SiYuan has booted."}),
+		row("/api/system/currentTime", passThrough[ignoredFields], Rule{Open: true}),
+		row("/api/notification/pushMsg", passThrough[notice], Rule{Open: true}),
+		row("/api/notification/pushErrMsg", passThrough[notice], Rule{Open: true}),
+		row("/api/sqlite/flushTransaction", passThrough[ignoredFields], Rule{Open: true, readsIndex: true}),
+		row("/api/template/renderSprig", passThrough[sprigTemplate], Rule{Open: true,
 			Note: "A template that does more than format dates and text needs RWD on every notebook."}),
 
-		row("/api/repo/createSnapshot", asIs[snapshotMemo], Rule{Any: audit.Read, Writes: true}),
+		row("/api/repo/createSnapshot", passThrough[snapshotMemo], Rule{Any: audit.Read, Writes: true}),
 		row("/api/repo/getRepoSnapshots", ifRestricted(listSnapshots[snapshotPage]), Rule{Any: audit.Read, Note: "Restricted: no file counts and no device."}),
-		row("/api/repo/getRepoTagSnapshots", ifRestricted(listSnapshots[habitual]), Rule{Any: audit.Read, Note: "Restricted: no file counts and no device."}),
-		row("/api/repo/tagSnapshot", asIs[snapshotTagging], Rule{Every: audit.Write, Writes: true}),
-		row("/api/repo/removeRepoTagSnapshot", asIs[snapshotTag], Rule{Every: audit.Destructive, Writes: true}),
+		row("/api/repo/getRepoTagSnapshots", ifRestricted(listSnapshots[ignoredFields]), Rule{Any: audit.Read, Note: "Restricted: no file counts and no device."}),
+		row("/api/repo/tagSnapshot", passThrough[snapshotTagging], Rule{Every: audit.Write, Writes: true}),
+		row("/api/repo/removeRepoTagSnapshot", passThrough[snapshotTag], Rule{Every: audit.Destructive, Writes: true}),
 		row("/api/repo/checkoutRepo", rollBack, Rule{Every: audit.Destructive, Writes: true, Note: "An unknown snapshot is an error. Code 0 means started."}),
 	}
 }
@@ -44,39 +44,39 @@ func notebookRows() []*Endpoint {
 	const guide = "A user guide also needs D, since SiYuan wipes it."
 	return []*Endpoint{
 		row("/api/notebook/lsNotebooks", listNotebooks, Rule{Open: true, Note: "An unreadable notebook has only `id`, `name` and `closed`."}),
-		row("/api/notebook/getNotebookConf", asIs[readsNotebook], Rule{}),
-		row("/api/notebook/getNotebookInfo", asIs[readsNotebook], Rule{}),
+		row("/api/notebook/getNotebookConf", passThrough[readsNotebook], Rule{}),
+		row("/api/notebook/getNotebookInfo", passThrough[readsNotebook], Rule{}),
 		row("/api/notebook/setNotebookConf", setNotebookConf, Rule{Writes: true,
 			Note: "A new daily-note template, a save path that queries, or another notebook to save to needs RWD on every notebook."}),
-		row("/api/notebook/renameNotebook", asIs[notebookName], Rule{Writes: true}),
-		row("/api/notebook/openNotebook", asIs[mounting], Rule{Writes: true, Note: guide}),
-		row("/api/notebook/closeNotebook", ifNotebookExists[mounting], Rule{Writes: true, Note: guide}),
+		row("/api/notebook/renameNotebook", passThrough[notebookName], Rule{Writes: true}),
+		row("/api/notebook/openNotebook", passThrough[openOrCloseNotebook], Rule{Writes: true, Note: guide}),
+		row("/api/notebook/closeNotebook", ifNotebookExists[openOrCloseNotebook], Rule{Writes: true, Note: guide}),
 		row("/api/notebook/removeNotebook", ifNotebookExists[destroysNotebook], Rule{Writes: true}),
 	}
 }
 
 func documentRows() []*Endpoint {
 	return []*Endpoint{
-		row("/api/filetree/getPathByID", asIs[readsBlock], Rule{}),
-		row("/api/filetree/getHPathByID", asIs[readsBlock], Rule{}),
-		row("/api/filetree/getFullHPathByID", asIs[readsBlock], Rule{}),
-		row("/api/filetree/getHPathByPath", asIs[folder], Rule{}),
-		row("/api/filetree/getHPathsByPaths", asIs[storagePaths], Rule{}),
-		row("/api/filetree/getIDsByHPath", asIs[titlePath], Rule{}),
-		row("/api/filetree/listDocTree", asIs[folder], Rule{}),
+		row("/api/filetree/getPathByID", passThrough[readsBlock], Rule{}),
+		row("/api/filetree/getHPathByID", passThrough[readsBlock], Rule{}),
+		row("/api/filetree/getFullHPathByID", passThrough[readsBlock], Rule{}),
+		row("/api/filetree/getHPathByPath", passThrough[folder], Rule{}),
+		row("/api/filetree/getHPathsByPaths", passThrough[storagePaths], Rule{}),
+		row("/api/filetree/getIDsByHPath", passThrough[titlePath], Rule{}),
+		row("/api/filetree/listDocTree", passThrough[folder], Rule{}),
 		row("/api/filetree/listDocsByPath", ifRestricted(listDocuments), Rule{Note: "Restricted: `count` has only readable refs, and cannot be sorted by."}),
 		row("/api/filetree/getDoc", ifRestricted(getEditorView), Rule{Note: hidesAnchors + " `query` highlights nothing."}),
 		row("/api/outline/getDocOutline", ifRestricted(hidingAnchors[outlineOfDocument]), Rule{Note: hidesAnchors}),
 		row("/api/export/exportMdContent", ifRestricted(exportMarkdown), Rule{readsIndex: true,
 			Note: "Restricted: the document's own text, with nothing expanded. Only `yfm`, `addTitle` and `refMode` 2 and 3 change it."}),
-		row("/api/export/preview", asIs[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
-		row("/api/lute/copyStdMarkdown", asIs[markdownCopy], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/export/preview", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/lute/copyStdMarkdown", passThrough[markdownCopy], Rule{Every: audit.Read, readsIndex: true}),
 
 		row("/api/filetree/createDocWithMd", createDocument, Rule{Writes: true, Note: "Content is checked. `id` must be unused."}),
 		row("/api/filetree/createDailyNote", makeDocument[writesNotebook], Rule{Writes: true}),
 		row("/api/filetree/duplicateDoc", makeDocument[duplication], Rule{Writes: true}),
-		row("/api/filetree/renameDoc", asIs[renameByPath], Rule{Writes: true}),
-		row("/api/filetree/renameDocByID", asIs[renameByID], Rule{Writes: true}),
+		row("/api/filetree/renameDoc", passThrough[renameByPath], Rule{Writes: true}),
+		row("/api/filetree/renameDocByID", passThrough[renameByID], Rule{Writes: true}),
 		row("/api/filetree/removeDoc", removeDocuments[removeByPath], Rule{Writes: true}),
 		row("/api/filetree/removeDocByID", removeDocuments[destroysBlock], Rule{Writes: true}),
 		row("/api/filetree/removeDocs", removeDocuments[removeByPaths], Rule{Writes: true}),
@@ -91,20 +91,20 @@ func blockReadingRows() []*Endpoint {
 		row("/api/block/getBlockKramdowns", ifRestricted(getKramdowns), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockDOM", ifRestricted(hidingAnchors[readsBlock]), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockDOMs", ifRestricted(hidingAnchors[readsBlocks]), Rule{Note: hidesAnchors}),
-		row("/api/block/getBlockDOMWithEmbed", asIs[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
-		row("/api/block/getBlockDOMsWithEmbed", asIs[readsBlocks], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/block/getBlockDOMWithEmbed", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/block/getBlockDOMsWithEmbed", passThrough[readsBlocks], Rule{Every: audit.Read, readsIndex: true}),
 		row("/api/block/getChildBlocks", ifRestricted(getChildren[readsBlock]), Rule{Note: hidesAnchors}),
 		row("/api/block/getTailChildBlocks", ifRestricted(getChildren[lastChildren]), Rule{Note: hidesAnchors}),
-		row("/api/block/getHeadingChildrenIDs", asIs[readsBlock], Rule{}),
+		row("/api/block/getHeadingChildrenIDs", passThrough[readsBlock], Rule{}),
 		row("/api/block/getHeadingChildrenDOM", ifRestricted(hidingAnchors[sectionOfHeading]), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockBreadcrumb", ifRestricted(getBreadcrumb), Rule{Note: hidesAnchors}),
 		row("/api/block/getRefText", ifRestricted(getRefText), Rule{Note: hidesAnchors}),
-		row("/api/block/getBlockInfo", asIs[readsBlock], Rule{}),
+		row("/api/block/getBlockInfo", passThrough[readsBlock], Rule{}),
 		row("/api/block/getDocInfo", ifRestricted(getDocumentInfo), Rule{readsIndex: true, Note: "Restricted: only readable refs, and no databases."}),
-		row("/api/block/getBlockTreeInfos", asIs[readsBlocks], Rule{}),
-		row("/api/block/getBlockSiblingID", asIs[readsBlock], Rule{}),
-		row("/api/block/checkBlockExist", ifRestricted(checkExistence), Rule{Any: audit.Read, Note: hiddenIsGone}),
-		row("/api/block/checkBlocksExist", ifRestricted(checkExistenceOfAll), Rule{Any: audit.Read, Note: hiddenIsGone}),
+		row("/api/block/getBlockTreeInfos", passThrough[readsBlocks], Rule{}),
+		row("/api/block/getBlockSiblingID", passThrough[readsBlock], Rule{}),
+		row("/api/block/checkBlockExist", ifRestricted(checkExistence), Rule{Any: audit.Read, Note: existenceNote}),
+		row("/api/block/checkBlocksExist", ifRestricted(checkExistenceOfAll), Rule{Any: audit.Read, Note: existenceNote}),
 		row("/api/attr/getBlockAttrs", ifRestricted(getAttributes), Rule{Note: "Restricted: no `av-names`."}),
 		row("/api/attr/batchGetBlockAttrs", ifRestricted(getAttributesOfAll), Rule{Note: "Restricted: no `av-names`."}),
 	}
@@ -128,11 +128,11 @@ func blockWritingRows() []*Endpoint {
 		row("/api/block/batchUpdateTaskListItemMarker", writeBlocks[taskMarkers], Rule{Writes: true}),
 		row("/api/block/deleteBlock", deleteBlock, Rule{Writes: true, Note: "Answers once the block is gone."}),
 		row("/api/block/moveBlock", moveBlock, Rule{Writes: true}),
-		row("/api/block/foldBlock", asIs[writesBlock], Rule{Writes: true}),
-		row("/api/block/unfoldBlock", asIs[writesBlock], Rule{Writes: true}),
-		row("/api/block/transferBlockRef", asIs[refTransfer], Rule{Writes: true, readsIndex: true, Note: "Without `refIDs` it needs W on every notebook."}),
-		row("/api/attr/setBlockAttrs", asIs[attributeChange], Rule{Writes: true, Note: mayReachOut}),
-		row("/api/attr/batchSetBlockAttrs", asIs[attributeChanges], Rule{Writes: true, Note: mayReachOut}),
+		row("/api/block/foldBlock", passThrough[writesBlock], Rule{Writes: true}),
+		row("/api/block/unfoldBlock", passThrough[writesBlock], Rule{Writes: true}),
+		row("/api/block/transferBlockRef", passThrough[refTransfer], Rule{Writes: true, readsIndex: true, Note: "Without `refIDs` it needs W on every notebook."}),
+		row("/api/attr/setBlockAttrs", passThrough[attributeChange], Rule{Writes: true, Note: attributeNote}),
+		row("/api/attr/batchSetBlockAttrs", passThrough[attributeChanges], Rule{Writes: true, Note: attributeNote}),
 	}
 }
 
@@ -145,7 +145,7 @@ func searchRows() []*Endpoint {
 		row("/api/block/getRecentUpdatedBlocks", ifRestricted(getRecentBlocks), listing),
 		row("/api/storage/getRecentDocs", ifRestricted(getRecentDocuments), Rule{Any: audit.Read, readsIndex: true, Note: "Restricted: only readable documents."}),
 		row("/api/bookmark/getBookmark", ifRestricted(getBookmarks), listing),
-		row("/api/attr/getBookmarkLabels", asIs[habitual], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/attr/getBookmarkLabels", passThrough[ignoredFields], Rule{Every: audit.Read, readsIndex: true}),
 		row("/api/ref/getBacklink2", ifRestricted(getBacklinks), Rule{readsIndex: true, Note: scoped + " Any match of a title, name or anchor is a mention."}),
 		row("/api/tag/getTag", getTags, Rule{Any: audit.Read, Note: "All tags of the readable notebooks. The owner's sort setting stays as it is."}),
 		row("/api/tag/renameTag", renameTag, Rule{Every: audit.Write, Writes: true}),
@@ -156,7 +156,7 @@ func searchRows() []*Endpoint {
 func fileRows() []*Endpoint {
 	return []*Endpoint{
 		row("/api/file/getFile", getFile, Rule{Note: "Only under `/data/<notebook id>/`. " + hidesAnchors}),
-		row("/api/file/readDir", asIs[workspacePath], Rule{Note: "Only under `/data/<notebook id>/`."}),
+		row("/api/file/readDir", passThrough[workspacePath], Rule{Note: "Only under `/data/<notebook id>/`."}),
 		row("/api/asset/upload", uploadAssets, Rule{Any: audit.Write, Writes: true, Note: "Only to the shared assets folder, and always under a new name."}),
 	}
 }
@@ -166,20 +166,20 @@ func databaseRows() []*Endpoint {
 	return []*Endpoint{
 		row("/api/av/searchAttributeView", ifRestricted(searchDatabases), Rule{Any: audit.Read, Note: "Restricted: only databases that no hidden notebook shows."}),
 		row("/api/av/renderAttributeView", renderDatabase, Rule{Every: audit.Read, Note: "Creating a missing database also needs W on every notebook."}),
-		row("/api/av/getAttributeView", asIs[readsDatabase], Rule{Every: audit.Read}),
-		row("/api/av/getAttributeViewPrimaryKeyValues", asIs[primaryKeyQuery], Rule{Every: audit.Read}),
-		row("/api/av/getAttributeViewFilterSort", asIs[viewQuery], Rule{Every: audit.Read}),
-		row("/api/av/addAttributeViewKey", asIs[newField], changing),
-		row("/api/av/sortAttributeViewKey", asIs[fieldOrder], changing),
-		row("/api/av/sortAttributeViewViewKey", asIs[viewFieldOrder], changing),
-		row("/api/av/addAttributeViewBlocks", asIs[newRows], Rule{Every: audit.Write, Writes: true, Note: "A bound block also needs R."}),
+		row("/api/av/getAttributeView", passThrough[readsDatabase], Rule{Every: audit.Read}),
+		row("/api/av/getAttributeViewPrimaryKeyValues", passThrough[primaryKeyQuery], Rule{Every: audit.Read}),
+		row("/api/av/getAttributeViewFilterSort", passThrough[viewQuery], Rule{Every: audit.Read}),
+		row("/api/av/addAttributeViewKey", passThrough[newField], changing),
+		row("/api/av/sortAttributeViewKey", passThrough[fieldOrder], changing),
+		row("/api/av/sortAttributeViewViewKey", passThrough[viewFieldOrder], changing),
+		row("/api/av/addAttributeViewBlocks", passThrough[newRows], Rule{Every: audit.Write, Writes: true, Note: "A bound block also needs R."}),
 		row("/api/av/setAttributeViewBlockAttr", setCell, Rule{Every: audit.Write, Writes: true, Note: "Restricted: the reply has no `data`."}),
-		row("/api/av/batchSetAttributeViewBlockAttrs", asIs[cellChanges], changing),
-		row("/api/av/setAttrViewFilters", asIs[viewRules], changing),
-		row("/api/av/setAttrViewSorts", asIs[viewRules], changing),
-		row("/api/av/setAttrViewGroup", asIs[viewGrouping], rendering),
-		row("/api/av/changeAttrViewLayout", asIs[viewLayout], rendering),
-		row("/api/av/removeAttributeViewBlocks", asIs[rowRemoval], removing),
-		row("/api/av/removeAttributeViewKey", asIs[fieldRemoval], removing),
+		row("/api/av/batchSetAttributeViewBlockAttrs", passThrough[cellChanges], changing),
+		row("/api/av/setAttrViewFilters", passThrough[viewRules], changing),
+		row("/api/av/setAttrViewSorts", passThrough[viewRules], changing),
+		row("/api/av/setAttrViewGroup", passThrough[viewGrouping], rendering),
+		row("/api/av/changeAttrViewLayout", passThrough[viewLayout], rendering),
+		row("/api/av/removeAttributeViewBlocks", passThrough[rowRemoval], removing),
+		row("/api/av/removeAttributeViewKey", passThrough[fieldRemoval], removing),
 	}
 }

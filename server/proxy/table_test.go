@@ -44,7 +44,7 @@ func TestEveryRowDeclaresItself(t *testing.T) {
 			t.Errorf("%s needs %s, but is not marked as a write", endpoint.Path, needs)
 		}
 		if _, ok := endpoint.Arguments.FieldByName("RequestID"); !ok {
-			t.Errorf("%s does not embed habitual", endpoint.Path)
+			t.Errorf("%s does not embed ignoredFields", endpoint.Path)
 		}
 		checkArguments(t, endpoint.Path, endpoint.Arguments)
 	}
@@ -59,7 +59,7 @@ func checkArguments(t *testing.T, path string, arguments reflect.Type) {
 		if (slices.Contains(rules, "id") || slices.Contains(rules, "notebook")) && field.Tag.Get("target") == "" {
 			t.Errorf("%s: the id %s has no target tag", path, field.Name)
 		}
-		if field.Type == reflect.TypeFor[dropped]() && !field.Omittable {
+		if field.Type == reflect.TypeFor[ignored]() && !field.Omittable {
 			t.Errorf("%s: %s would reach the kernel", path, field.Name)
 		}
 		checkArguments(t, path, field.Type)
@@ -130,7 +130,7 @@ func FuzzDecode(f *testing.F) {
 				}
 				continue
 			}
-			if _, streams := call.arguments.(selfReading); streams {
+			if _, streams := call.arguments.(requestReader); streams {
 				continue
 			}
 			forwarded, err := json.Marshal(call.arguments)
@@ -171,7 +171,7 @@ func endpointTables() string {
 		for _, field := range strict.Fields(endpoint.Arguments) {
 			if required := strings.HasPrefix(field.Tag.Get("validate"), "required"); required {
 				names = append(names, field.Name+`\*`)
-			} else if field.Type != reflect.TypeFor[dropped]() {
+			} else if field.Type != reflect.TypeFor[ignored]() {
 				names = append(names, field.Name)
 			}
 		}

@@ -11,8 +11,8 @@ import (
 
 type tagQuery struct {
 	Sort              int     `json:"sort,omitzero"`
-	IgnoreMaxListHint dropped `json:"ignoreMaxListHint,omitzero"`
-	habitual
+	IgnoreMaxListHint ignored `json:"ignoreMaxListHint,omitzero"`
+	ignoredFields
 }
 
 type tagNode struct {
@@ -63,7 +63,7 @@ func (n *tagNode) sort(order func(a, b sortKey) int) {
 type tagRenaming struct {
 	OldLabel string `json:"oldLabel" validate:"required"`
 	NewLabel string `json:"newLabel" validate:"required"`
-	habitual
+	ignoredFields
 }
 
 func renameTag(x *exchange, renaming *tagRenaming) error {
@@ -73,7 +73,7 @@ func renameTag(x *exchange, renaming *tagRenaming) error {
 
 type tagRemoval struct {
 	Label string `json:"label" validate:"required"`
-	habitual
+	ignoredFields
 }
 
 func removeTag(x *exchange, removal *tagRemoval) error {

@@ -30,7 +30,7 @@ var smallFormat = regexp.MustCompile(`^([^%]|%[-+0 ]?\d{0,2}(\.\d)?[dfsv%])*$`)
 
 type sprigTemplate struct {
 	Template *string `json:"template" validate:"required"`
-	habitual
+	ignoredFields
 }
 
 // declare asks everything of any other template, since the kernel runs its SQL unchecked.

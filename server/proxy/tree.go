@@ -20,7 +20,7 @@ type titlePath struct {
 
 type storagePaths struct {
 	Paths []string `json:"paths" validate:"required,min=1,max=1000" target:"document-path R"`
-	habitual
+	ignoredFields
 }
 
 type folder struct {
@@ -51,11 +51,11 @@ func listDocuments(x *exchange, arguments *folderListing) error {
 	}
 	listing, err := fetch[struct {
 		Files []struct {
-			ID       string  `json:"id"`
-			RefCount int     `json:"count"`
-			Rest     members `json:",embed"`
+			ID       string     `json:"id"`
+			RefCount int        `json:"count"`
+			Rest     jsonObject `json:",embed"`
 		} `json:"files"`
-		Rest members `json:",embed"`
+		Rest jsonObject `json:",embed"`
 	}](x, arguments)
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ type documentSearch struct {
 	Keywords   *string  `json:"k" validate:"required,max=1000"`
 	Flashcard  bool     `json:"flashcard,omitzero"`
 	ExcludeIDs []string `json:"excludeIDs,omitempty" validate:"max=100"`
-	habitual
+	ignoredFields
 }
 
 type foundDocument struct {
@@ -123,7 +123,7 @@ type openNotebook struct {
 func (x *exchange) readableNotebooks() ([]openNotebook, error) {
 	list, err := upstream.Read[struct {
 		Notebooks []openNotebook `json:"notebooks"`
-	}](x.ctx, x.kernel, "/api/notebook/lsNotebooks", habitual{})
+	}](x.ctx, x.kernel, "/api/notebook/lsNotebooks", ignoredFields{})
 	return slices.DeleteFunc(list.Notebooks, func(notebook openNotebook) bool { return notebook.Closed || !x.grant.CanRead(notebook.ID) }), err
 }
 

@@ -33,7 +33,7 @@ var assetsFolder = regexp.MustCompile(`^/?assets(/[\pL\pN_-]+([ .][\pL\pN_-]+)*)
 type upload struct {
 	ID     string `json:"id" validate:"omitempty,id" target:"block W"`
 	Folder string `json:"assetsDirPath"`
-	habitual
+	ignoredFields
 
 	form  *multipart.Reader
 	parts int
@@ -175,7 +175,7 @@ func uploadAssets(x *exchange, arguments *upload) error {
 	request := upstream.Request{Path: x.endpoint.Path, Upload: form, ContentType: form.writer.FormDataContentType(), Writes: true}
 	var result uploadResult
 	err := x.kernel.Send(x.ctx, request, func(response *upstream.Response) (err error) {
-		if err = judge(request, response); err == nil {
+		if err = checkEnvelope(request, response); err == nil {
 			result, err = upstream.Open[uploadResult](request, response.Body)
 		}
 		return err
