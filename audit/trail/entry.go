@@ -89,6 +89,7 @@ type Filter struct {
 	Notebook    string
 	Operation   string
 	OperationID string
+	RequestID   string
 	Decision    Decision
 	Outcome     Outcome
 	// Since is inclusive, Until exclusive.
@@ -113,11 +114,12 @@ func (f Filter) matcher() func(*entry) bool {
 	}
 	is := func(value, wanted []byte) bool { return len(wanted) == 0 || bytes.Equal(value, wanted) }
 	agent, operation := escaped(f.Agent), escaped(f.Operation)
+	requestID := escaped(f.RequestID)
 	decision, outcome := escaped(string(f.Decision)), escaped(string(f.Outcome))
 	notebook, operationID := member("id", f.Notebook), member("operation_id", f.OperationID)
 	return func(e *entry) bool {
 		return is(e.agent, agent) && is(e.operation, operation) && is(e.decision, decision) && is(e.outcome, outcome) &&
-			!e.time.Before(f.Since) && (f.Until.IsZero() || e.time.Before(f.Until)) &&
+			is(e.requestID, requestID) && !e.time.Before(f.Since) && (f.Until.IsZero() || e.time.Before(f.Until)) &&
 			bytes.Contains(e.rest, notebook) && bytes.Contains(e.rest, operationID)
 	}
 }

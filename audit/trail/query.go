@@ -65,6 +65,16 @@ func Query(ctx context.Context, dir string, filter Filter) (Page, error) {
 	return page, err
 }
 
+// Each visits every matching record in Query's order. Limit is ignored.
+func Each(ctx context.Context, dir string, filter Filter, visit func(Record)) error {
+	return scanBack(ctx, dir, filter, func(e *entry) bool {
+		if record, ok := e.decode(); ok {
+			visit(record)
+		}
+		return true
+	}, nil)
+}
+
 // Counts gives the calls of each Class in each stretch of the given width, oldest first, from filter.Since
 // to filter.Until or now. Changes of permissions and tokens are not calls. Limit and Cursor are ignored.
 func Counts(ctx context.Context, dir string, filter Filter, width time.Duration) ([]Bucket, error) {

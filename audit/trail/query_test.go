@@ -67,15 +67,22 @@ func TestQueryNewerAndCountsAgreeWithAPlainList(t *testing.T) {
 				buckets[i].Start = filter.Since.Add(time.Duration(i) * time.Minute)
 			}
 			for _, r := range want {
-				if bucket := &buckets[r.Time.Sub(filter.Since)/time.Minute]; r.Decision == Denied {
+				switch bucket := &buckets[r.Time.Sub(filter.Since)/time.Minute]; r.Outcome {
+				case OutcomeDenied:
 					bucket.Denied++
-				} else {
+				case OutcomeError:
+					bucket.Failed++
+				default:
 					bucket.Allowed++
 				}
 			}
 			if got := must(Counts(t.Context(), dir, filter, time.Minute)); !slices.Equal(got, buckets) {
 				t.Errorf("%+v: counts %v, want %v", filter, got, buckets)
 			}
+
+			var each []Record
+			check(Each(t.Context(), dir, filter, func(r Record) { each = append(each, r) }))
+			wantIDs(t, each, ids(want)...)
 
 			filter.Cursor, filter.Limit = start, MaxLimit
 			slices.Reverse(want)

@@ -71,6 +71,8 @@ type Problem struct {
 	Title     string `json:"title"`
 	RequestID string `json:"request_id,omitzero"`
 	Detail    string `json:"detail"`
+	// Reason is a stable name that tells apart the causes of one Code. The console words its refusals by it.
+	Reason    string `json:"reason,omitzero"`
 	Operation string `json:"operation,omitzero"`
 	// Notebooks lists those that fall short in a denial. It is then present even when empty.
 	Notebooks []audit.Finding `json:"notebooks,omitzero"`
@@ -97,6 +99,12 @@ func Denied(decision audit.Decision) *Problem {
 	denial := New(PermissionDenied, "%s", decision.Sentence())
 	denial.Operation, denial.Notebooks = decision.Operation, decision.Shortfalls()
 	return denial
+}
+
+// WithReason sets Reason.
+func (p *Problem) WithReason(reason string) *Problem {
+	p.Reason = reason
+	return p
 }
 
 // Because keeps cause for the daemon's log.

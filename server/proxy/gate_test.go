@@ -96,6 +96,10 @@ func TestAnUnlistedEndpointIsRefusedWithAReasonAndRecordedWithoutTheCallersText(
 	if record := w.Records(trail.Filter{})[0]; record.Operation != "/api/unlisted" || record.Decision != trail.Denied {
 		t.Errorf("recorded as %+v", record)
 	}
+	w.refused(http.StatusForbidden, "riff/getRiffDecks", nil, "not_offered")
+	if record := w.Records(trail.Filter{})[0]; record.Operation != "/api/riff/getRiffDecks" {
+		t.Errorf("an endpoint that SiYuan has is recorded as %s", record.Operation)
+	}
 	w.Get("/metrics").Want(http.StatusOK, `operation="/api/system/getConf"`).Lacks("byTheCaller")
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"gatewayd/deploy/compat"
 	"gatewayd/server/problem"
 )
 
@@ -47,7 +48,7 @@ var refusals = []Refusal{
 		"SiYuan has no such endpoint", "use /api/filetree/moveDocsByID"},
 }
 
-// unlistedOperation stands for any other path in the audit log and the metrics, which never take a caller's text.
+// unlistedOperation stands for a path that SiYuan does not have in the audit log and the metrics, which never take a caller's text.
 const unlistedOperation = "/api/unlisted"
 
 func refusalOf(path string) (operation string, refusal error) {
@@ -58,7 +59,11 @@ func refusalOf(path string) (operation string, refusal error) {
 			return denial.Operation, denial
 		}
 	}
-	return unlistedOperation, notOffered("%.100q is not offered, because the gateway has no rule that keeps it within your notebooks; "+
+	operation = unlistedOperation
+	if routes := compat.Pinned().Routes; slices.Contains(routes, "POST "+path) || slices.Contains(routes, "GET "+path) {
+		operation = path
+	}
+	return operation, notOffered("%.100q is not offered, because the gateway has no rule that keeps it within your notebooks; "+
 		"use an endpoint from the gateway's docs/api.md, or a tool from GET /v1/tools", path)
 }
 
