@@ -1,44 +1,11 @@
 package audit
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
-// Notebook names a notebook. Matching is by ID; Name is for people.
-type Notebook struct {
-	ID   string
-	Name string
-}
-
-// Rule is the owner's setting for one notebook.
-type Rule struct {
-	Notebook
-	Permissions Permissions
-}
-
-// Rules is an immutable set of the owner's settings. A notebook that it does not list has R.
-type Rules struct {
-	list []Rule
-	byID map[string]Rule
-}
-
-// NewRules indexes list, which must not repeat an id and must not change afterwards.
-func NewRules(list []Rule) Rules {
-	byID := make(map[string]Rule, len(list))
-	for _, rule := range list {
-		byID[rule.ID] = rule
-	}
-	return Rules{list: list, byID: byID}
-}
-
-// List gives the rules in the owner's order. Callers must not change it.
-func (r Rules) List() []Rule { return r.list }
-
-// Find gives the rule of a listed notebook.
-func (r Rules) Find(id string) (Rule, bool) {
-	rule, listed := r.byID[id]
-	return rule, listed
-}
-
-// Grants narrow a named agent, by notebook id. A notebook that they do not name is NONE to it.
+// Grants narrow a named agent, by the id of a notebook or a document. What they do not cover is NONE to it.
 type Grants map[string]Permissions
 
 // Agent is an authenticated caller.
@@ -49,28 +16,127 @@ type Agent struct {
 	// Named marks an agent with a token of its own. Only then do Grants apply, even when empty.
 	Named  bool
 	Grants Grants
+	// Ask has the letters whose use by this agent waits for the owner's approval.
+	Ask Permissions
 }
 
 // Access is what one agent may do under one version of the rules.
 type Access struct {
 	Rules Rules
 	Agent Agent
+	// Owner marks the admin token, which no rule binds.
+	Owner bool
 }
 
-// On gives the agent's permissions on a notebook.
-func (a Access) On(notebookID string) Permissions {
-	held := Read
-	if rule, listed := a.Rules.Find(notebookID); listed {
-		held = rule.Permissions
+// Entry is the rule or grant that decides a place.
+type Entry struct {
+	// ID is the notebook or document that it names. It is empty when nothing covers the place.
+	ID          string
+	Permissions Permissions
+}
+
+// Standing is what an agent has at a place, and why.
+type Standing struct {
+	Rule Entry
+	// Grant has Full, and no ID, for an agent that grants do not narrow.
+	Grant Entry
+	// Ask has the held letters that wait for the owner's approval.
+	Ask Permissions
+}
+
+// Permissions is what both the rule and the grant allow.
+func (s Standing) Permissions() Permissions { return s.Rule.Permissions & s.Grant.Permissions }
+
+// At gives the agent's permissions at a place. The zero Place has none.
+func (a Access) At(place Place) Permissions { return a.Standing(place).Permissions() }
+
+// Standing explains At.
+func (a Access) Standing(place Place) Standing {
+	if place.Notebook == "" {
+		return Standing{}
 	}
+	standing := Standing{Rule: Entry{Permissions: Full}, Grant: Entry{Permissions: Full}}
+	if a.Owner {
+		return standing
+	}
+	standing.Rule = a.nearest(place, Unlisted, func(id string) (Permissions, bool) {
+		rule, listed := a.Rules.byID[id]
+		return rule.Permissions, listed
+	})
 	if a.Agent.Named {
-		held &= a.Agent.Grants[notebookID]
+		standing.Grant = a.nearest(place, None, func(id string) (Permissions, bool) {
+			granted, named := a.Agent.Grants[id]
+			return granted, named
+		})
 	}
-	return held
+	standing.Ask = (a.Rules.byID[standing.Rule.ID].Ask | a.Agent.Ask) & standing.Permissions()
+	return standing
 }
 
-// Readable describes the readable notebooks without asking which notebooks exist:
-// all but ids when allExcept is true, otherwise just ids. The ids are sorted.
+// nearest walks down from the notebook. The last entry on the way wins, but one of NONE ends the walk.
+func (a Access) nearest(place Place, uncovered Permissions, find func(id string) (Permissions, bool)) Entry {
+	entry := Entry{Permissions: uncovered}
+	if permissions, found := find(place.Notebook); found {
+		entry = Entry{place.Notebook, permissions}
+	}
+	for id := range place.Documents() {
+		if entry.ID != "" && entry.Permissions == None {
+			break
+		}
+		if permissions, found := find(id); found && !a.Rules.ListsNotebook(id) {
+			entry = Entry{id, permissions}
+		}
+	}
+	return entry
+}
+
+// GrantedPages gives the sorted ids in the agent's grants that may be documents: all but the listed notebooks.
+func (a Access) GrantedPages() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Agent.Grants)), a.Rules.ListsNotebook)
+}
+
+// NamesPage reports whether a rule or a grant may begin at this document.
+func (a Access) NamesPage(id string) bool {
+	_, granted := a.Agent.Grants[id]
+	return a.Rules.byID[id].Document || granted && !a.Rules.ListsNotebook(id)
+}
+
+// HasPages reports whether permissions can differ within a notebook.
+func (a Access) HasPages() bool {
+	return !a.Owner && (len(a.Rules.documents) > 0 || len(a.GrantedPages()) > 0)
+}
+
+// Openings gives the documents at which the agent may have wanted although their parent lacks it.
+// Whether it does depends on where they are now.
+func (a Access) Openings(wanted Permissions) []string {
+	ids := slices.DeleteFunc(a.GrantedPages(), func(id string) bool { return !a.Agent.Grants[id].Has(wanted) })
+	// Nothing opens below NONE, so a page rule opens only below a rule that has other letters.
+	fallsShort := func(rule Rule) bool { return rule.Permissions != None && !rule.Permissions.Has(wanted) }
+	if !Unlisted.Has(wanted) || slices.ContainsFunc(a.Rules.all, fallsShort) {
+		for _, rule := range a.Rules.documents {
+			if rule.Permissions.Has(wanted) {
+				ids = append(ids, rule.ID)
+			}
+		}
+	}
+	return ids
+}
+
+// MayHoldOnPage reports whether some page could give the agent wanted, judging without knowing where pages are.
+func (a Access) MayHoldOnPage(wanted Permissions) bool {
+	ruled := Unlisted.Has(wanted) || slices.ContainsFunc(a.Rules.all, func(rule Rule) bool { return rule.Permissions.Has(wanted) })
+	granted := !a.Agent.Named || slices.ContainsFunc(slices.Collect(maps.Values(a.Agent.Grants)), func(p Permissions) bool { return p.Has(wanted) })
+	return ruled && granted && len(a.Openings(wanted)) > 0
+}
+
+// On gives the agent's permissions at a notebook's root.
+//
+// Deprecated: use At, since pages may differ.
+func (a Access) On(notebookID string) Permissions { return a.At(Place{Notebook: notebookID}) }
+
+// Readable describes the readable notebooks: all but ids when allExcept is true, otherwise just ids.
+//
+// Deprecated: use ReadLayers.
 func (a Access) Readable() (ids []string, allExcept bool) {
 	if a.Agent.Named {
 		for id := range a.Agent.Grants {
@@ -79,8 +145,8 @@ func (a Access) Readable() (ids []string, allExcept bool) {
 			}
 		}
 	} else {
-		for _, rule := range a.Rules.list {
-			if !rule.Permissions.Has(Read) {
+		for _, rule := range a.Rules.notebooks {
+			if !a.On(rule.ID).Has(Read) {
 				ids = append(ids, rule.ID)
 			}
 		}

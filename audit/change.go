@@ -52,10 +52,11 @@ type NotebookChange struct {
 
 // TokenInfo describes a token without its secret.
 type TokenInfo struct {
-	ID      string    `json:"id"`
-	Name    string    `json:"name"`
-	Grants  Grants    `json:"grants"`
-	Created time.Time `json:"created,omitzero"`
+	ID      string      `json:"id"`
+	Name    string      `json:"name"`
+	Grants  Grants      `json:"grants"`
+	Ask     Permissions `json:"ask,omitzero"`
+	Created time.Time   `json:"created,omitzero"`
 	// Expires is zero for never, RatePerMinute for no limit.
 	Expires       time.Time `json:"expires,omitzero"`
 	RatePerMinute int       `json:"rate_per_minute,omitzero"`

@@ -6,27 +6,51 @@ import (
 	"strings"
 )
 
-// Need is the permissions that an operation needs on one notebook.
-type Need struct {
-	NotebookID  string
-	Permissions Permissions
-}
+// Reach says where, seen from its place, a Need must be met.
+type Reach int
 
-// Unresolved is an id whose notebook could not be found.
-type Unresolved struct {
-	ID          string
+const (
+	// Here is the place alone.
+	Here Reach = iota
+	// Subtree is the place and everything below it.
+	Subtree
+	// Somewhere is the place or any page below it.
+	Somewhere
+)
+
+// Need is the permissions that an operation needs on one target.
+type Need struct {
+	// ID is the target as the caller named it.
+	ID string
+	// Place is zero for an id that could not be found.
+	Place       Place
 	Permissions Permissions
+	Reach       Reach
+	// Into is where the target is moved or copied to: with Subtree the document's new parent,
+	// otherwise the place that receives its content. What is readable there must be readable now.
+	Into Place
+	// Link marks a target that written content points at.
+	Link bool
 }
 
 // Requirement is all that an operation needs. One that declares nothing is denied.
 type Requirement struct {
 	Operation string
-	// Open marks an operation that needs no notebook permission.
-	Open       bool
-	Needs      []Need
-	Unresolved []Unresolved
-	// Any must be held on at least one notebook, Every on all of them.
+	// Open marks an operation that needs no permission.
+	Open  bool
+	Needs []Need
+	// Any must be held somewhere, Every everywhere.
 	Any, Every Permissions
+	// Narrower names a call that does not need Every.
+	Narrower string
+}
+
+// Workspace is what a decision knows of SiYuan.
+type Workspace struct {
+	// Notebooks includes the closed ones. It is nil when unknown, which fails an "every" rule.
+	Notebooks []Notebook
+	// Pages has the places of documents that rules or grants name. It must have all those below a Subtree need.
+	Pages []Place
 }
 
 // Finding is the verdict on one notebook.
@@ -39,101 +63,47 @@ type Finding struct {
 	Gone bool `json:"gone,omitzero"`
 }
 
-// Decision is the verdict on a Requirement.
+// Decision is the verdict on a Requirement. All but Reasons may be shown to the caller.
 type Decision struct {
 	Operation string
 	Allowed   bool
+	// Ask has the needed letters that wait for the owner's approval.
+	Ask Permissions
 	// Findings has every notebook that was weighed, whether or not it fell short.
 	Findings []Finding
 	// Required and Missing are the unions over the whole requirement.
 	Required, Missing Permissions
-	// Reason explains a denial that no single notebook accounts for.
-	Reason string
+	// Reasons are for the owner alone: they tell a hidden page from an unknown id.
+	Reasons []Reason
+
+	// causes are the parts of Sentence that Findings do not give.
+	causes []string
+	// workspaceWide ends the sentence when an "every" rule has failed.
+	workspaceWide string
 }
 
-// Decide weighs need against access. live is SiYuan's notebook list, closed ones included.
-// It may be nil when unknown, which fails an "every" rule.
-func Decide(need Requirement, access Access, live []Notebook) Decision {
-	decision := Decision{Operation: need.Operation, Required: need.Any | need.Every}
-	refuse := func(missing Permissions, format string, values ...any) {
-		decision.Missing |= missing
-		if decision.Reason == "" {
-			decision.Reason = fmt.Sprintf(format, values...)
-		}
-	}
-
-	for _, unresolved := range need.Unresolved {
-		decision.Required |= unresolved.Permissions
-		refuse(unresolved.Permissions, "it requires %s on the notebook of %s, but that id belongs to no open notebook",
-			unresolved.Permissions, unresolved.ID)
-	}
+// Decide weighs need against access.
+func Decide(need Requirement, access Access, workspace Workspace) Decision {
+	d := decider{Decision{Operation: need.Operation, Required: need.Any | need.Every}, access, workspace}
 	for _, one := range need.Needs {
-		if one.Permissions == None {
-			refuse(None, "it declares no permission for a target")
-		}
-		decision.weigh(one, access, live)
+		d.weighTarget(one)
 	}
-	if need.Any != None && !slices.ContainsFunc(existing(access.Rules, live), func(id string) bool { return access.On(id).Has(need.Any) }) {
-		refuse(need.Any, "it requires %s on at least one notebook, and no notebook grants it", need.Any)
+	if need.Any != None {
+		d.weighAny(need.Any)
 	}
 	if need.Every != None {
-		if len(live) == 0 {
-			refuse(need.Every, "it requires %s on every notebook, and SiYuan lists none", need.Every)
-		}
-		for _, rule := range access.Rules.list {
-			decision.weigh(Need{rule.ID, need.Every}, access, live)
-		}
-		for _, notebook := range live {
-			decision.weigh(Need{notebook.ID, need.Every}, access, live)
-		}
+		d.weighEvery(need.Every, need.Narrower)
 	}
-	if !need.Open && decision.Required == None {
-		refuse(None, "it declares no permission rule")
+	if !need.Open && d.Required == None && len(d.causes) == 0 {
+		d.refuse(None, "it declares no permission rule")
 	}
-
-	decision.Allowed = decision.Missing == None && decision.Reason == ""
-	return decision
-}
-
-// existing prefers SiYuan's list, so that a rule left behind by a deleted notebook meets no "any" rule.
-func existing(rules Rules, live []Notebook) (ids []string) {
-	for _, notebook := range live {
-		ids = append(ids, notebook.ID)
-	}
-	if live == nil {
-		for _, rule := range rules.list {
-			ids = append(ids, rule.ID)
-		}
-	}
-	return ids
-}
-
-func (d *Decision) weigh(need Need, access Access, live []Notebook) {
-	at := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.ID == need.NotebookID })
-	if at < 0 {
-		rule, _ := access.Rules.Find(need.NotebookID)
-		finding := Finding{ID: need.NotebookID, Name: rule.Name, Gone: live != nil}
-		if i := slices.IndexFunc(live, func(n Notebook) bool { return n.ID == need.NotebookID }); i >= 0 {
-			finding.Name, finding.Gone = live[i].Name, false
-		}
-		at, d.Findings = len(d.Findings), append(d.Findings, finding)
-	}
-	missing := need.Permissions &^ access.On(need.NotebookID)
-	d.Findings[at].Required |= need.Permissions
-	d.Findings[at].Missing |= missing
-	d.Required |= need.Permissions
-	d.Missing |= missing
+	d.Allowed = d.Missing == None && len(d.causes) == 0
+	return d.Decision
 }
 
 // Shortfalls lists the notebooks that lack a permission. It is never nil.
 func (d Decision) Shortfalls() []Finding {
-	short := []Finding{}
-	for _, finding := range d.Findings {
-		if finding.Missing != None {
-			short = append(short, finding)
-		}
-	}
-	return short
+	return slices.DeleteFunc(append([]Finding{}, d.Findings...), func(f Finding) bool { return f.Missing == None })
 }
 
 // Sentence explains a denial to the agent. It never says how to grant a permission.
@@ -146,8 +116,9 @@ func (d Decision) Sentence() string {
 		}
 		causes = append(causes, cause)
 	}
-	if d.Reason != "" {
-		causes = append(causes, d.Reason)
+	advice := d.workspaceWide
+	if advice == "" {
+		advice = "Ask the owner if you need this access."
 	}
-	return fmt.Sprintf("%s denied: %s. Ask the owner if you need this access.", d.Operation, strings.Join(causes, "; "))
+	return fmt.Sprintf("%s denied: %s. %s", d.Operation, strings.Join(append(causes, d.causes...), "; "), advice)
 }

@@ -59,13 +59,13 @@ func everyWorld(visit func(name string, access Access, held [2]string)) {
 				grants := Grants{}
 				for i, s := range []standing{a, b} {
 					if s.rule != absent {
-						rules = append(rules, Rule{twoNotebooks[i], mix(s.rule)})
+						rules = append(rules, Rule{ID: twoNotebooks[i].ID, Permissions: mix(s.rule)})
 					}
 					if s.grant != absent {
 						grants[twoNotebooks[i].ID] = mix(s.grant)
 					}
 				}
-				access := Access{NewRules(rules), Agent{Named: named, Grants: grants}}
+				access := Access{Rules: NewRules(rules), Agent: Agent{Named: named, Grants: grants}}
 				visit(fmt.Sprintf("named=%v a=%v b=%v", named, a, b), access, [2]string{a.held(named), b.held(named)})
 			}
 		}
@@ -83,7 +83,7 @@ func TestDecideOverTheWholeMatrix(t *testing.T) {
 					missing += lacks
 				}
 			}
-			got := Decide(need, access, twoNotebooks)
+			got := Decide(need, access, Workspace{Notebooks: twoNotebooks})
 			gotShort := got.Shortfalls()
 			slices.SortFunc(gotShort, func(a, b Finding) int { return strings.Compare(a.ID, b.ID) })
 			if got.Allowed != (missing == "") || got.Missing != mix(missing) || !slices.Equal(gotShort, short) {
@@ -91,11 +91,11 @@ func TestDecideOverTheWholeMatrix(t *testing.T) {
 			}
 		}
 		check(Requirement{Open: true}, [2]string{}, "")
-		check(Requirement{Needs: []Need{{"a", Destructive}, {"b", Write}}}, [2]string{"D", "W"}, "")
-		check(Requirement{Needs: []Need{{"a", Destructive}, {"a", Write}}}, [2]string{"WD", ""}, "")
-		check(Requirement{Needs: []Need{{"a", Write}}, Unresolved: []Unresolved{{"x", Read}}}, [2]string{"W", ""}, "R")
+		check(Requirement{Needs: []Need{onNotebook("a", Destructive), onNotebook("b", Write)}}, [2]string{"D", "W"}, "")
+		check(Requirement{Needs: []Need{onNotebook("a", Destructive), onNotebook("a", Write)}}, [2]string{"WD", ""}, "")
+		check(Requirement{Needs: []Need{onNotebook("a", Write), {ID: "x", Permissions: Read}}}, [2]string{"W", ""}, "R")
 		for _, wanted := range mixes[1:] {
-			check(Requirement{Needs: []Need{{"a", mix(wanted)}}}, [2]string{wanted, ""}, "")
+			check(Requirement{Needs: []Need{onNotebook("a", mix(wanted))}}, [2]string{wanted, ""}, "")
 			check(Requirement{Every: mix(wanted)}, [2]string{wanted, wanted}, "")
 			nowhere := wanted
 			if lacking(wanted, held[0]) == "" || lacking(wanted, held[1]) == "" {
@@ -118,23 +118,22 @@ func TestReadableAgreesWithTheMatrix(t *testing.T) {
 }
 
 func TestDenialSentences(t *testing.T) {
-	access := Access{Rules: NewRules([]Rule{{Notebook{"a", "Old name"}, Read | Write}, {Notebook{"gone", "Archive"}, Destructive}})}
+	access := Access{Rules: NewRules([]Rule{{ID: "a", Name: "Old name", Permissions: Read | Write}, {ID: "gone", Name: "Archive", Permissions: Destructive}})}
 	for _, test := range []struct {
 		name string
 		need Requirement
 		live []Notebook
 		want string
 	}{
-		{"a notebook has its live name", Requirement{Needs: []Need{{"a", Write | Destructive}}}, twoNotebooks, "notebook a (Diary) requires WD, missing D"},
-		{"every includes a deleted notebook", Requirement{Every: Read}, twoNotebooks, "notebook gone (Archive) requires R, missing R, and no longer exists in SiYuan"},
+		{"a notebook has its live name", Requirement{Needs: []Need{onNotebook("a", Write|Destructive)}}, twoNotebooks, "notebook a (Diary) requires WD, missing D"},
 		{"any does not count a deleted notebook", Requirement{Any: Destructive}, twoNotebooks, "it requires D on at least one notebook, and no notebook grants it"},
 		{"any fails with no notebooks", Requirement{Any: Read}, []Notebook{}, "it requires R on at least one notebook, and no notebook grants it"},
-		{"an unknown id", Requirement{Unresolved: []Unresolved{{"x", Read}}}, twoNotebooks, "it requires R on the notebook of x, but that id belongs to no open notebook"},
+		{"an unknown id", Requirement{Needs: []Need{{ID: "x", Permissions: Read}}}, twoNotebooks, "it requires R on the notebook of x, but that id belongs to no open notebook"},
 		{"nothing declared", Requirement{}, twoNotebooks, "it declares no permission rule"},
-		{"a target with no permission", Requirement{Open: true, Needs: []Need{{"a", None}}}, twoNotebooks, "it declares no permission for a target"},
+		{"a target with no permission", Requirement{Open: true, Needs: []Need{onNotebook("a", None)}}, twoNotebooks, "it declares no permission for a target"},
 	} {
 		test.need.Operation = "op"
-		got := Decide(test.need, access, test.live)
+		got := Decide(test.need, access, Workspace{Notebooks: test.live})
 		if want := "op denied: " + test.want + ". Ask the owner if you need this access."; got.Allowed || got.Sentence() != want {
 			t.Errorf("%s: allowed %v, %q", test.name, got.Allowed, got.Sentence())
 		}
@@ -142,10 +141,14 @@ func TestDenialSentences(t *testing.T) {
 }
 
 func TestEveryFailsWhenTheLiveListIsEmptyOrUnknown(t *testing.T) {
-	access := Access{Rules: NewRules([]Rule{{twoNotebooks[0], Full}})}
+	access := Access{Rules: NewRules([]Rule{{ID: "a", Permissions: Full}})}
 	for _, live := range [][]Notebook{nil, {}} {
-		if got := Decide(Requirement{Every: Write}, access, live); got.Allowed || got.Missing != Write {
+		if got := Decide(Requirement{Every: Write}, access, Workspace{Notebooks: live}); got.Allowed || got.Missing != Write {
 			t.Errorf("live %#v: %+v", live, got)
 		}
 	}
+}
+
+func onNotebook(id string, p Permissions) Need {
+	return Need{ID: id, Place: Place{Notebook: id}, Permissions: p}
 }

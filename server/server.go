@@ -90,7 +90,7 @@ func Open(config Config) (_ *Server, err error) {
 		s.metrics.KernelSeconds.WithLabelValues(path).Observe(took.Seconds())
 	}})
 	s.onClose(s.kernel.Close)
-	s.guard = guard.New(guard.Config{Kernel: s.kernel, Policy: s.policy, Trail: s.trail, Metrics: s.metrics, Logger: s.logger})
+	s.guard = guard.New(guard.Config{Kernel: s.kernel, Policy: s.policy, Tokens: s.tokens, Trail: s.trail, Metrics: s.metrics, Logger: s.logger})
 	s.notes = notes.New(s.kernel)
 	s.closers = append(s.closers, s.notes.Close)
 	s.openTools()

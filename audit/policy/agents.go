@@ -46,7 +46,7 @@ func (a storedAgent) hash() (sum [sha256.Size]byte, ok bool) {
 }
 
 func (a storedAgent) equal(b storedAgent) bool {
-	return a.Name == b.Name && a.SHA256 == b.SHA256 && maps.Equal(a.Grants, b.Grants) &&
+	return a.Name == b.Name && a.SHA256 == b.SHA256 && maps.Equal(a.Grants, b.Grants) && a.Ask == b.Ask &&
 		a.Expires.Equal(b.Expires) && a.RatePerMinute == b.RatePerMinute
 }
 

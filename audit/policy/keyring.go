@@ -43,7 +43,7 @@ func newKeyring(agentToken, adminToken string, agents []storedAgent) *keyring {
 	}
 	for _, agent := range agents {
 		hash, _ := agent.hash()
-		named := audit.Agent{ID: agent.ID, Name: agent.Name, Named: true, Grants: agent.Grants}
+		named := audit.Agent{ID: agent.ID, Name: agent.Name, Named: true, Grants: agent.Grants, Ask: agent.Ask}
 		byHash[hash] = key{Identity{Agent: named, RatePerMinute: agent.RatePerMinute}, agent.Expires}
 	}
 	return &keyring{agentToken, adminToken, agents, byHash}
@@ -56,11 +56,23 @@ func (t *Tokens) Authenticate(token string) (Identity, error) {
 	switch {
 	case !known:
 		return Identity{Agent: audit.Agent{Name: AnonymousName, Named: true}}, ErrUnknownToken
-	case !found.expires.IsZero() && !time.Now().Before(found.expires):
+	case found.expired():
 		return Identity{Agent: audit.Agent{Name: found.identity.Agent.Name, Named: true}}, ErrExpiredToken
 	}
 	return found.identity, nil
 }
+
+// Find gives the identity of the token with this agent id, unless it is revoked or has expired.
+func (t *Tokens) Find(agentID string) (Identity, bool) {
+	for _, found := range t.ring.Load().byHash {
+		if found.identity.Agent.ID == agentID && !found.expired() {
+			return found.identity, true
+		}
+	}
+	return Identity{Agent: audit.Agent{Name: AnonymousName, Named: true}}, false
+}
+
+func (k key) expired() bool { return !k.expires.IsZero() && !time.Now().Before(k.expires) }
 
 // newSecret has a prefix by which people and secret scanners can tell what it is.
 func newSecret(prefix string) string { return prefix + strings.ToLower(rand.Text()) }

@@ -30,7 +30,7 @@ var (
 	diary       = audit.Notebook{ID: diaryID, Name: "个人笔记"}
 	work        = audit.Notebook{ID: workID, Name: "Work"}
 	fresh       = audit.Notebook{ID: freshID, Name: "Fresh"}
-	sampleRules = []audit.Rule{{Notebook: diary, Permissions: audit.Read | audit.Write}, {Notebook: work}}
+	sampleRules = []audit.Rule{{ID: diary.ID, Name: diary.Name, Permissions: audit.Read | audit.Write}, {ID: work.ID, Name: work.Name}}
 )
 
 // edited gives the sample with each old text replaced by the new one after it.
@@ -136,7 +136,7 @@ func TestValidateGetsStandardJSONAndLines(t *testing.T) {
 
 func TestEditsKeepTheOwnersLayout(t *testing.T) {
 	const entry = `{ "id": "` + freshID + `", "name": "Fresh", "permissions": ["R"] }`
-	rules := []audit.Rule{{Notebook: audit.Notebook{ID: diaryID, Name: `"Mine"`}, Permissions: audit.Destructive}, {Notebook: fresh, Permissions: audit.Read}}
+	rules := []audit.Rule{{ID: diaryID, Name: `"Mine"`, Permissions: audit.Destructive}, {ID: fresh.ID, Name: fresh.Name, Permissions: audit.Read}}
 	plain := edited(`"个人笔记"`, `"\"Mine\""`, `["R", "W"]`, `["D"]`, `["NONE"] }`, "[\"NONE\"] },\n    "+entry)
 	for name, want := range map[string]string{
 		"clean":           plain,
@@ -175,7 +175,7 @@ func FuzzConfig(f *testing.F) {
 		name = string([]rune(name))
 		want := slices.Clone(before.Rules.List())
 		if _, listed := before.Rules.Find(freshID); !listed {
-			want = append(want, audit.Rule{Notebook: fresh})
+			want = append(want, audit.Rule{ID: fresh.ID, Name: fresh.Name})
 		}
 		for i := range want {
 			want[i].Name, want[i].Permissions = name, want[i].Permissions^audit.Write

@@ -48,7 +48,7 @@ func outOfDate(rules audit.Rules, live []audit.Notebook) (updates []audit.Rule) 
 				rule.Permissions &= clipped.Permissions // The owner meant this notebook.
 			}
 		}
-		rule.Notebook = notebook
+		rule.ID, rule.Name = notebook.ID, notebook.Name
 		updates = append(updates, rule)
 	}
 	return updates
@@ -65,7 +65,7 @@ func (s *Store) SetPermissions(notebook audit.Notebook, p audit.Permissions, ifM
 			return nil, ErrConflict
 		}
 		old, _ := current.Rules.Find(notebook.ID)
-		rule := audit.Rule{Notebook: notebook, Permissions: p}
+		rule := audit.Rule{ID: notebook.ID, Name: notebook.Name, Permissions: p}
 		if rule.Name == "" {
 			rule.Name = old.Name
 		}

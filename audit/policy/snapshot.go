@@ -80,7 +80,7 @@ func (s *Snapshot) withoutToken(message string) string {
 // ruleChanges lists the notebooks whose permissions differ, without ID, Time or Source.
 // An entry with R that comes or goes changes nothing, since an unlisted notebook has R.
 func ruleChanges(old, new audit.Rules) (changes []audit.Change) {
-	compare := func(notebook audit.Notebook) {
+	compare := func(notebook audit.Rule) {
 		before, after := audit.Access{Rules: old}.On(notebook.ID), audit.Access{Rules: new}.On(notebook.ID)
 		if before != after {
 			changes = append(changes, audit.Change{
@@ -90,11 +90,11 @@ func ruleChanges(old, new audit.Rules) (changes []audit.Change) {
 		}
 	}
 	for _, rule := range new.List() {
-		compare(rule.Notebook)
+		compare(rule)
 	}
 	for _, rule := range old.List() {
 		if _, kept := new.Find(rule.ID); !kept {
-			compare(rule.Notebook)
+			compare(rule)
 		}
 	}
 	return changes

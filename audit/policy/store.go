@@ -66,7 +66,7 @@ type configJournal = journal[configHistory]
 func (h configHistory) rules() audit.Rules {
 	list := make([]audit.Rule, len(h.Rules))
 	for i, seen := range h.Rules {
-		list[i] = audit.Rule{Notebook: audit.Notebook{ID: seen.ID, Name: seen.Name}, Permissions: seen.Permissions}
+		list[i] = audit.Rule{ID: seen.ID, Name: seen.Name, Permissions: seen.Permissions}
 	}
 	return audit.NewRules(list)
 }

@@ -19,7 +19,7 @@ func TestAMissingFileIsCreatedOnFirstUseOnly(t *testing.T) {
 		t.Errorf("Inspect before first use: %v", err)
 	}
 	check(h.daemon().Sync([]audit.Notebook{fresh}))
-	if got := must(Load(h.path)).Rules.List(); len(got) != 1 || got[0] != (audit.Rule{Notebook: fresh, Permissions: audit.Read}) {
+	if got := must(Load(h.path)).Rules.List(); len(got) != 1 || got[0] != (audit.Rule{ID: fresh.ID, Name: fresh.Name, Permissions: audit.Read}) {
 		t.Errorf("rules = %v", got)
 	}
 	check(os.Remove(h.path))

@@ -31,6 +31,8 @@ type TokensConfig struct {
 type NewAgent struct {
 	Name   string
 	Grants audit.Grants
+	// Ask has the letters whose use waits for the owner's approval.
+	Ask audit.Permissions
 	// Expires is zero for never, RatePerMinute for no limit.
 	Expires       time.Time
 	RatePerMinute int
@@ -123,7 +125,7 @@ func (t *Tokens) Add(agent NewAgent) (secret string, err error) {
 	secret = newSecret("gwd_")
 	added := storedAgent{
 		TokenInfo: audit.TokenInfo{
-			ID: strings.ToLower(rand.Text()), Name: agent.Name, Grants: agent.Grants,
+			ID: strings.ToLower(rand.Text()), Name: agent.Name, Grants: agent.Grants, Ask: agent.Ask,
 			Created: now.Truncate(time.Second), Expires: agent.Expires.UTC(), RatePerMinute: agent.RatePerMinute,
 		},
 		SHA256: digest([]byte(secret)),

@@ -62,24 +62,3 @@ func (o Outcome) Class() Class {
 	}
 	return ClassAllowed
 }
-
-// Reason tells the owner why a call was denied. The caller is not told: it could reveal a hidden page.
-type Reason string
-
-const (
-	// ReasonNotebookRule and ReasonPageRule mean that the owner's rule lacks the permission, whatever the agent's grants.
-	ReasonNotebookRule Reason = "notebook_rule"
-	ReasonPageRule     Reason = "page_rule"
-	// ReasonGrant means that the rules have the permission, and the agent's grants do not.
-	ReasonGrant Reason = "agent_grant"
-	// ReasonLink is written content that links to or embeds something that the caller may not read.
-	ReasonLink Reason = "content_link"
-	// ReasonContent is written content that could run as code or load from another host.
-	ReasonContent Reason = "unsafe_content"
-	// ReasonNotOffered is an endpoint or a statement that no permission opens.
-	ReasonNotOffered Reason = "not_offered"
-	// ReasonUnknownID is a target that belongs to no open notebook.
-	ReasonUnknownID Reason = "unknown_id"
-	// ReasonLocked is a document that the owner has locked in SiYuan.
-	ReasonLocked Reason = "locked"
-)

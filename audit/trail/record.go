@@ -45,14 +45,13 @@ type Record struct {
 	Notebooks []audit.Finding   `json:"notebooks"`
 	Required  audit.Permissions `json:"required,omitzero"`
 	Missing   audit.Permissions `json:"missing,omitzero"`
-	// Reason comes with a denial, and RuleID is then the notebook or document whose rule or grant decided, if one did.
-	Reason      Reason        `json:"reason,omitzero"`
-	RuleID      string        `json:"rule_id,omitzero"`
-	Status      int           `json:"status,omitzero"`
-	Code        string        `json:"code,omitzero"`
-	OperationID string        `json:"operation_id,omitzero"`
-	Change      *audit.Change `json:"change,omitzero"`
-	DurationMS  float64       `json:"duration_ms"`
+	// Reasons come with a denial. The caller is not told them, since they could reveal a hidden page.
+	Reasons     []audit.Reason `json:"reasons,omitempty"`
+	Status      int            `json:"status,omitzero"`
+	Code        string         `json:"code,omitzero"`
+	OperationID string         `json:"operation_id,omitzero"`
+	Change      *audit.Change  `json:"change,omitzero"`
+	DurationMS  float64        `json:"duration_ms"`
 }
 
 // normalized gives the record as it is stored, and leaves the caller's alone.

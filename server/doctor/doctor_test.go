@@ -49,7 +49,7 @@ func soundPatient(t *testing.T) *patient {
 	p := &patient{t: t, owner: owner, Subject: Subject{
 		ConfigPath: filepath.Join(dir, "config.json"), StateDir: dir, Kernel: connect(t, owner.URL, owner.Token),
 		Address: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}, Running: true,
-		Rules: audit.NewRules([]audit.Rule{{Notebook: audit.Notebook{ID: owner.CreateNotebook("Work")}}}),
+		Rules: audit.NewRules([]audit.Rule{{ID: owner.CreateNotebook("Work")}}),
 	}}
 	must(t, os.Mkdir(dir, 0o700))
 	must(t, os.WriteFile(p.ConfigPath, []byte("{}"), 0o600))
@@ -118,7 +118,7 @@ func TestEachFaultIsFoundAloneWithItsFix(t *testing.T) {
 			})
 		}},
 		"deleted notebook": {"notebooks", Warning, "remove the entries", 0, func(p *patient) {
-			p.Rules = audit.NewRules([]audit.Rule{{Notebook: audit.Notebook{ID: "20200101000000-deleted"}}})
+			p.Rules = audit.NewRules([]audit.Rule{{ID: "20200101000000-deleted"}})
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

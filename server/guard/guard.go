@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"gatewayd/audit/policy"
 	"gatewayd/audit/trail"
 	"gatewayd/server/metrics"
-	"gatewayd/server/problem"
 	"gatewayd/upstream"
 )
 
@@ -28,6 +26,7 @@ type Trail interface {
 type Config struct {
 	Kernel  *upstream.Client
 	Policy  *policy.Store
+	Tokens  *policy.Tokens
 	Trail   Trail
 	Metrics *metrics.Metrics
 	Logger  *slog.Logger
@@ -57,18 +56,8 @@ func (g *Guard) Admit(ctx context.Context, caller Caller, request Request) (*Gra
 	if err := g.pace(caller, request.Operation); err != nil {
 		return nil, err
 	}
-	grant := &Grant{Caller: caller, guard: g, access: g.Access(caller), writes: request.Writes && !request.DryRun}
-	grant.record = newRecord(caller, request)
-
-	decision, err := g.decide(ctx, grant, request)
-	grant.record.Notebooks, grant.record.Required, grant.record.Missing = decision.Findings, decision.Required, decision.Missing
-	if err == nil && !decision.Allowed {
-		g.countDenial(caller, decision)
-		denial := problem.Denied(decision)
-		denial.Detail += grant.contentHint
-		err = denial
-	}
-	if err != nil {
+	grant := &Grant{Caller: caller, guard: g, access: g.Access(caller), request: request, record: newRecord(caller, request)}
+	if err := grant.decide(ctx, request); err != nil {
 		return nil, g.deny(&grant.record, err)
 	}
 
@@ -78,7 +67,7 @@ func (g *Guard) Admit(ctx context.Context, caller Caller, request Request) (*Gra
 	}
 	// A read is recorded once, with its outcome, and its reply is withheld if that fails.
 	// While the log is known to fail, it does not even reach the kernel.
-	if grant.writes || g.config.Trail.Failing() {
+	if grant.writes() || g.config.Trail.Failing() {
 		if err := g.recorded(g.config.Trail.AppendSynced(&grant.record)); err != nil {
 			return nil, err
 		}
@@ -103,43 +92,12 @@ func Do[Result any](ctx context.Context, g *Guard, caller Caller, request Reques
 
 // Access gives what caller may do under the current rules.
 func (g *Guard) Access(caller Caller) audit.Access {
-	rules := g.config.Policy.Current().Rules
-	if caller.Owner {
-		unbound := slices.Clone(rules.List())
-		for i := range unbound {
-			unbound[i].Permissions = audit.Full
-		}
-		rules = audit.NewRules(unbound)
-	}
-	return audit.Access{Rules: rules, Agent: caller.Agent}
+	return audit.Access{Rules: g.config.Policy.Current().Rules, Agent: caller.Agent, Owner: caller.Owner}
 }
 
-func (g *Guard) decide(ctx context.Context, grant *Grant, request Request) (audit.Decision, error) {
-	resolution := resolution{guard: g, grant: grant, need: audit.Requirement{
-		Operation: request.Operation, Open: request.Open, Any: request.Any, Every: request.Every,
-	}}
-	if err := resolution.resolve(ctx, request); err != nil {
-		return audit.Decision{}, err
-	}
-	need := resolution.need
-	if need.Every != audit.None {
-		live, err := resolution.notebooks(ctx)
-		if err != nil {
-			return audit.Decision{}, err
-		}
-		return audit.Decide(need, grant.access, live), nil
-	}
-
-	known := resolution.live
-	if known == nil && need.Any != audit.None {
-		known = g.seen()
-	}
-	decision := audit.Decide(need, grant.access, known)
-	if !decision.Allowed && (need.Any != audit.None || len(decision.Shortfalls()) > 0) {
-		// Only a denial pays for today's names. It stands when SiYuan is down.
-		if live, err := resolution.notebooks(ctx); err == nil {
-			decision = audit.Decide(need, grant.access, live)
-		}
-	}
-	return decision, nil
+// CallerFor gives the agent with this id as it is now, so that a stored plan can be decided again in its name.
+// It reports false once the token is revoked or has expired. The agent's rate limit does not apply.
+func (g *Guard) CallerFor(agentID string, surface Surface, requestID string) (Caller, bool) {
+	identity, found := g.config.Tokens.Find(agentID)
+	return Caller{Agent: identity.Agent, Surface: surface, RequestID: requestID, Owner: identity.Admin}, found
 }

@@ -25,22 +25,24 @@ func (g *Guard) Refresh(ctx context.Context) error {
 	return err
 }
 
-// Holdings gives the permissions that caller holds on some notebook, and on all.
-// It is advice for listings of tools, from the last notebook list, and decides nothing.
+// Holdings gives the permissions that caller holds on some notebook or page, and on all.
+// It is advice for listings of tools, from the last notebook list and with no lookup of pages, and decides nothing.
 func (g *Guard) Holdings(caller Caller) (somewhere, everywhere audit.Permissions) {
-	access, seen := g.Access(caller), g.seen()
-	everywhere = audit.Full
-	for _, rule := range access.Rules.List() {
-		everywhere &= access.On(rule.ID)
-		if seen == nil {
-			somewhere |= access.On(rule.ID)
+	access, workspace := g.Access(caller), audit.Workspace{Notebooks: g.seen()}
+	if workspace.Notebooks == nil {
+		for _, rule := range access.Rules.List() {
+			workspace.Notebooks = append(workspace.Notebooks, audit.Notebook{ID: rule.ID})
 		}
 	}
-	for _, notebook := range seen {
-		everywhere &= access.On(notebook.ID)
-		somewhere |= access.On(notebook.ID)
+	for _, letter := range []audit.Permissions{audit.Read, audit.Write, audit.Destructive} {
+		if audit.Decide(audit.Requirement{Any: letter}, access, workspace).Allowed || access.MayHoldOnPage(letter) {
+			somewhere |= letter
+		}
+		if audit.Decide(audit.Requirement{Every: letter}, access, workspace).Allowed {
+			everywhere |= letter
+		}
 	}
-	return somewhere, everywhere & somewhere
+	return somewhere, everywhere
 }
 
 func (g *Guard) listNotebooks(ctx context.Context) ([]audit.Notebook, error) {

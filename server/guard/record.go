@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"slices"
 	"time"
 
 	"gatewayd/audit"
@@ -11,17 +10,31 @@ import (
 )
 
 func newRecord(caller Caller, request Request) trail.Record {
-	record := trail.Record{
+	return trail.Record{
 		Time: time.Now(), RequestID: caller.RequestID, Agent: caller.Agent.Name,
-		Surface: string(caller.Surface), Operation: request.Operation,
+		Surface: string(caller.Surface), Operation: request.Operation, Targets: withTargets(nil, request.Targets),
 	}
-	for _, target := range request.Targets {
-		if target.ID != "" {
-			record.Targets = append(record.Targets, target.ID)
+}
+
+// withTargets adds the targets' ids that ids does not have yet.
+func withTargets(ids []string, targets []Target) []string {
+	seen := map[string]bool{"": true}
+	for _, id := range ids {
+		seen[id] = true
+	}
+	for _, target := range targets {
+		if !seen[target.ID] {
+			seen[target.ID], ids = true, append(ids, target.ID)
 		}
 	}
-	record.Targets = slices.Compact(record.Targets)
-	return record
+	return ids
+}
+
+// Note records a step that needs no decision, such as the rejection or expiry of a held call.
+func (g *Guard) Note(caller Caller, operation, operationID string, outcome trail.Outcome, targets ...string) error {
+	record := newRecord(caller, Request{Operation: operation})
+	record.Decision, record.Outcome, record.OperationID, record.Targets = trail.Allowed, outcome, operationID, targets
+	return g.recorded(g.config.Trail.AppendSynced(&record))
 }
 
 // Refuse records and counts the denial of a call that no permission could allow, and gives the error to send.
@@ -47,10 +60,10 @@ func (g *Guard) Reject(caller Caller, operation string, rejection *problem.Probl
 
 func (g *Guard) deny(record *trail.Record, cause error) error {
 	record.Decision, record.Outcome = trail.Denied, trail.OutcomeDenied
-	g.countDecision(record)
 	if g.describe(record, cause); record.Status >= 499 {
-		record.Outcome = trail.OutcomeError
+		record.Decision, record.Outcome = trail.Undecided, trail.OutcomeError
 	}
+	g.countDecision(record)
 	record.DurationMS = millisecondsSince(record.Time)
 	if err := g.recorded(g.config.Trail.Append(record)); err != nil {
 		return err
@@ -62,13 +75,16 @@ func (g *Guard) deny(record *trail.Record, cause error) error {
 func (g *Guard) describe(record *trail.Record, err error) {
 	failure := problem.From(err)
 	record.Status, record.Code = failure.Status, string(failure.Code)
+	if failure.Code == problem.NotOffered && len(record.Reasons) == 0 {
+		record.Reasons = []audit.Reason{{Kind: audit.NotOffered}}
+	}
 	if failure.Code == problem.Internal || failure.Code == problem.StorageUnavailable {
 		g.config.Logger.Error("a call failed", "request_id", record.RequestID, "operation", record.Operation, "error", failure.Cause)
 	}
 }
 
 func (g *Guard) countDecision(record *trail.Record) {
-	g.config.Metrics.Decisions.WithLabelValues(record.Operation, record.Surface, string(record.Decision), record.Agent).Inc()
+	g.config.Metrics.Decisions.WithLabelValues(record.Operation, record.Surface, string(record.Outcome.Class()), record.Agent).Inc()
 }
 
 func (g *Guard) countDenial(caller Caller, decision audit.Decision) {
