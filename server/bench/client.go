@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -49,6 +51,17 @@ func (s *service) get(path string) []byte { return s.send(http.MethodGet, path, 
 
 func (s *service) post(path string, arguments any) []byte {
 	return s.send(http.MethodPost, path, bytes.NewReader(must(json.Marshal(arguments))), "")
+}
+
+func (s *service) postFile(path string, fields map[string]string, name string, content []byte) {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for field, value := range fields {
+		check(form.WriteField(field, value))
+	}
+	must(must(form.CreateFormFile("file", name)).Write(content))
+	check(form.Close())
+	s.send(http.MethodPost, path, &body, form.FormDataContentType())
 }
 
 // toolCaller gives a tool's raw reply.
@@ -101,3 +114,7 @@ func (s *service) column(statement string) (values []string) {
 }
 
 func (s *service) flush() { s.post("/api/sqlite/flushTransaction", args{}) }
+
+func (s *service) countBlocks() int {
+	return must(strconv.Atoi(s.column("SELECT count(*) || '' AS value FROM blocks")[0]))
+}

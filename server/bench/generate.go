@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"mime/multipart"
-	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -44,57 +42,64 @@ type generator struct {
 
 func (c *generateCommand) Run(s setting) error {
 	kernel := s.kernel()
-	if len(notebooksOf(kernel)) > 0 {
-		return errors.New("this kernel has notebooks; generate needs an empty scratch workspace")
-	}
-	type folder struct {
-		path  string
-		depth int
-	}
-	var notebooks, files []string
-	folders := map[string][]folder{}
-	for _, name := range []string{"Work", "Reference", "Private"} {
-		id := data[struct {
-			Notebook upstream.Notebook `json:"notebook"`
-		}](kernel.post("/api/notebook/createNotebook", args{"name": namePrefix + name})).Notebook.ID
-		notebooks = append(notebooks, id)
-	}
-
-	// A new notebook is indexed in the background, and would index files that it meets a second time.
-	time.Sleep(5 * time.Second)
-
 	g := &generator{prose: newProse(c.Seed)}
+	tree := newTreeShape(g.prose, createNotebooks(kernel))
+	var files []string
 	for range c.Documents {
-		notebook := notebooks[[]int{0, 0, 1, 1, 2}[g.IntN(5)]]
-		parent := folder{path: notebook}
-		if known := folders[notebook]; len(known) > 0 && g.IntN(50) > 0 {
-			parent = known[g.IntN(len(known))]
-		}
 		document := g.document()
-		files = append(files, parent.path+"/"+document.ID+".sy")
-		putFile(kernel, "/data/"+files[len(files)-1], must(json.Marshal(document)))
-		if parent.depth == 0 || (parent.depth < 3 && g.IntN(8) == 0) {
-			folders[notebook] = append(folders[notebook], folder{parent.path + "/" + document.ID, parent.depth + 1})
-		}
+		_, path := tree.place(document.ID)
+		files = append(files, path+".sy")
+		kernel.postFile("/api/file/putFile", map[string]string{"path": "/data/" + path + ".sy"}, "document", must(json.Marshal(document)))
 	}
 	kernel.post("/api/filetree/upsertIndexes", args{"paths": files})
 	for indexed, deadline := 0, time.Now().Add(time.Hour); indexed < g.blocks; time.Sleep(2 * time.Second) {
 		if kernel.flush(); time.Now().After(deadline) {
 			return fmt.Errorf("the kernel has indexed only %d of %d blocks", indexed, g.blocks)
 		}
-		indexed = must(strconv.Atoi(kernel.column("SELECT count(*) || '' AS value FROM blocks")[0]))
+		indexed = kernel.countBlocks()
 	}
 	openWorkspace(s)
 	return nil
 }
 
-func putFile(kernel *service, path string, content []byte) {
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	check(form.WriteField("path", path))
-	must(must(form.CreateFormFile("file", "document")).Write(content))
-	check(form.Close())
-	kernel.send(http.MethodPost, "/api/file/putFile", &body, form.FormDataContentType())
+// createNotebooks gives the ids of Work, Reference and Private.
+func createNotebooks(kernel *service) (ids []string) {
+	if len(notebooksOf(kernel)) > 0 {
+		check(errors.New("this kernel has notebooks; the benchmark needs an empty scratch workspace"))
+	}
+	for _, name := range []string{"Work", "Reference", "Private"} {
+		ids = append(ids, data[struct {
+			Notebook upstream.Notebook `json:"notebook"`
+		}](kernel.post("/api/notebook/createNotebook", args{"name": namePrefix + name})).Notebook.ID)
+	}
+	// A new notebook is indexed in the background, and would index files that it meets a second time.
+	time.Sleep(5 * time.Second)
+	return ids
+}
+
+// treeShape spreads documents over the notebooks, a fifth in the last, and over up to four levels.
+type treeShape struct {
+	random    prose
+	notebooks []string
+	parents   map[string][]string
+}
+
+func newTreeShape(random prose, notebooks []string) treeShape {
+	return treeShape{random, notebooks, map[string][]string{}}
+}
+
+// place gives a path that starts with the notebook's id and ends with name.
+func (t treeShape) place(name string) (notebook, path string) {
+	notebook = t.notebooks[[]int{0, 0, 1, 1, 2}[t.random.IntN(5)]]
+	parent := notebook
+	if known := t.parents[notebook]; len(known) > 0 && t.random.IntN(50) > 0 {
+		parent = known[t.random.IntN(len(known))]
+	}
+	path = parent + "/" + name
+	if depth := strings.Count(parent, "/"); depth == 0 || (depth < 3 && t.random.IntN(8) == 0) {
+		t.parents[notebook] = append(t.parents[notebook], path)
+	}
+	return notebook, path
 }
 
 func (g *generator) block(nodeType string, children ...node) node {

@@ -18,7 +18,8 @@ type setting struct {
 type commands struct {
 	setting
 
-	Generate  generateCommand  `cmd:"" help:"Fill an empty kernel with the benchmark's workspace."`
+	Generate  generateCommand  `cmd:"" help:"Fill an empty kernel with invented words."`
+	Load      loadCommand      `cmd:"" help:"Fill an empty kernel from folders of Markdown files."`
 	Tools     toolsCommand     `cmd:"" help:"Time the tools beside siyuan-mcp, and appends beside the kernel."`
 	Hop       hopCommand       `cmd:"" help:"Count checked, audited calls a second beside plain proxies."`
 	Width     widthCommand     `cmd:"" help:"Time every tool, every class of endpoint and the commands."`
