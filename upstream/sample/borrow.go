@@ -1,11 +1,16 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/88250/lute/ast"
+	"github.com/88250/lute/html"
 )
 
 const (
@@ -13,93 +18,80 @@ const (
 	maxAnchorChain = 7
 )
 
-func (b *block) anchorText() string {
-	if name := b.Attrs["name"]; name != "" {
-		return name
+// anchorText is escaped, as a span holds it.
+func anchorText(b *ast.Node) string {
+	if name := b.IALAttr("name"); name != "" {
+		return html.EscapeHTMLStr(name)
 	}
-	if b.Kind != kindDocument {
-		b = b.firstLeaf()
+	if b.Type != ast.NodeDocument {
+		b = firstLeaf(b)
 	}
-	text := []rune(strings.TrimSpace(strings.ReplaceAll(b.content(), "\n", " ")))
+	text := []rune(html.EscapeHTMLStr(strings.TrimSpace(strings.ReplaceAll(contentOf(b, false), "\n", ""))))
 	if len(text) > maxAnchorRunes {
 		return string(text[:maxAnchorRunes]) + "..."
 	}
-	return string(text)
+	if len(text) == 0 && b.ChildByType(ast.NodeImage) != nil {
+		return "image"
+	}
+	return cmp.Or(string(text), b.ID)
 }
 
-// setAnchors gives a leaf's dynamic refs the text that texts holds for their targets.
-func setAnchors(leaf *block, texts map[nodeID]string) (changed bool) {
-	if !strings.Contains(leaf.Text, spanRef) {
-		return false
-	}
-	before := leaf.Text
-	leaf.Text = rewrite(leaf, func(s span) string {
-		if text := texts[s.target]; s.dynamic && text != "" {
-			return s.withText(text)
+// setAnchors gives the dynamic refs in a block the text that texts holds for their targets, and returns those that it changed.
+func setAnchors(b *ast.Node, texts map[nodeID]string) map[nodeID]string {
+	var changed map[nodeID]string
+	for n := range nodesIn(b) {
+		target := nodeID(n.TextMarkBlockRefID)
+		if text := texts[target]; n.TextMarkBlockRefSubtype == "d" && text != "" && text != n.TextMarkTextContent {
+			if n.TextMarkTextContent = text; changed == nil {
+				changed = map[nodeID]string{}
+			}
+			changed[target] = text
 		}
-		return s.source
-	})
-	return leaf.Text != before
+	}
+	return changed
 }
 
 // refreshAnchors copies edited blocks' text into the dynamic refs to them, in
 // every open notebook, and then does the same for the blocks that this changed.
-func (w *Workspace) refreshAnchors(edited []*block) {
+// What it copied stays in the anchor cache, even when the block is gone.
+func (w *Workspace) refreshAnchors(edited []*ast.Node) {
 	for round := 0; round < maxAnchorChain && len(edited) > 0; round++ {
 		texts := map[nodeID]string{}
 		for _, top := range edited {
-			for b := range top.all() {
-				texts[b.ID] = b.anchorText()
-			}
-			if p := w.find(top.ID); p != nil {
-				for _, parent := range p.parents {
-					if parent.Kind != kindDocument {
-						texts[parent.ID] = parent.anchorText()
-					}
-				}
+			texts[nodeID(top.ID)] = anchorText(top)
+			for parent := top.Parent; parent != nil && parent.Type != ast.NodeDocument; parent = parent.Parent {
+				texts[nodeID(parent.ID)] = anchorText(parent)
 			}
 		}
-		var changed []*block
+		var changed []*ast.Node
 		for _, doc := range w.openDocs() {
 			before := len(changed)
-			for b := range doc.Root.all() {
-				if !slices.Contains(edited, b) && setAnchors(b, texts) {
+			for b := range blocksIn(doc.Root.Node) {
+				if _, isEdited := texts[nodeID(b.ID)]; isEdited || b.IsContainerBlock() {
+					continue
+				}
+				if copied := setAnchors(b, texts); copied != nil {
 					changed = append(changed, b)
-					w.rememberAnchors(b, texts)
+					maps.Copy(w.anchors, copied)
 				}
 			}
 			if len(changed) > before {
-				w.claim(doc)
+				w.save(doc)
 			}
 		}
 		edited = changed
 	}
 }
 
-func (w *Workspace) rememberAnchors(leaf *block, texts map[nodeID]string) {
-	for _, s := range spans(leaf) {
-		if text, refreshed := texts[s.target]; refreshed && s.dynamic {
-			w.anchors[s.target] = text
-		}
-	}
-}
-
-// fillKnownAnchors hands a new ref the text that an earlier refresh has carried.
-func (w *Workspace) fillKnownAnchors(top *block) {
-	for b := range top.all() {
-		setAnchors(b, w.anchors)
-	}
-}
-
 // embedded runs an embed's query over every notebook.
-func (w *Workspace) embedded(embed *block) []*place {
+func (w *Workspace) embedded(embed *ast.Node) []*place {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	rows, _ := w.index.query(ctx, embedQuery(embed), true, defaultRowLimit) // a query that fails shows nothing
 	var found []*place
 	for _, row := range rows {
 		id, _ := row["id"].(string)
-		if p := w.find(nodeID(id)); p != nil && p.block != embed {
+		if p := w.blocks[nodeID(id)]; p != nil && p.ID != embed.ID {
 			found = append(found, p)
 		}
 	}
@@ -125,7 +117,7 @@ func (w *Workspace) exportMdContent(args exportArgs) (any, error) {
 		HPath   string `json:"hPath"`
 		Content string `json:"content"`
 	}
-	p := w.find(args.ID)
+	p := w.blocks[args.ID]
 	if p == nil {
 		return exported, nil
 	}
@@ -141,14 +133,14 @@ func (w *Workspace) exportMdContent(args exportArgs) (any, error) {
 	if args.AddTitle == nil || *args.AddTitle {
 		fmt.Fprintf(&out, "# %s\n\n", p.doc.title())
 	}
-	out.WriteString(style{leaf: e.leaf}.render(p.block) + "\n")
+	out.WriteString(e.print(p.Node) + "\n")
 	for i := 0; i < len(e.footnotes); i++ { // a footnote can add more
 		note := e.footnotes[i]
-		text := style{leaf: e.leaf}.render(note)
-		if note.Kind == kindDocument {
-			text = "# " + note.content() + "\n\n" + text
+		text := e.print(note)
+		if note.Type == ast.NodeDocument {
+			text = "# " + note.IALAttr("title") + "\n\n" + text
 		}
-		fmt.Fprintf(&out, "\n[^%d]: %s\n", i+1, indent(text, "    "))
+		fmt.Fprintf(&out, "\n[^%d]: %s\n", i+1, strings.ReplaceAll(text, "\n", "\n    "))
 	}
 	exported.HPath, exported.Content = w.hpath(p.doc), out.String()
 	return exported, nil
@@ -157,32 +149,40 @@ func (w *Workspace) exportMdContent(args exportArgs) (any, error) {
 type exporter struct {
 	w         *Workspace
 	refMode   int
-	footnotes []*block
+	footnotes []*ast.Node
 }
 
-func (e *exporter) leaf(b *block) string {
-	if b.Kind != kindEmbed {
-		return rewrite(b, e.span)
-	}
-	var quotes []string
-	for _, p := range e.w.embedded(b) {
-		quotes = append(quotes, quote(p.markdown()))
-	}
-	return strings.Join(quotes, "\n\n")
-}
+const blockLink = "siyuan://blocks/"
 
-func (e *exporter) span(s span) string {
-	switch target := e.w.find(s.target); {
-	case s.target == "":
-	case e.refMode == refsAsLinks:
-		return fmt.Sprintf("[%s](%s%s)", s.text, blockLink, s.target)
-	case e.refMode == refsAsText, e.refMode == refsAsFootnotes && target == nil:
-		return s.text
-	case e.refMode == refsAsFootnotes:
-		if !slices.Contains(e.footnotes, target.block) {
-			e.footnotes = append(e.footnotes, target.block)
+func (e *exporter) print(b *ast.Node) string {
+	root := alone(b)
+	for _, n := range slices.Collect(nodesIn(root)) {
+		if linked, isLink := strings.CutPrefix(n.TextMarkAHref, blockLink); isLink || n.IsTextMarkType("block-ref") {
+			n.InsertBefore(&ast.Node{Type: ast.NodeText, Tokens: []byte(e.ref(n, cmp.Or(n.TextMarkBlockRefID, linked)))})
+			n.Unlink()
+		} else if n.Type == ast.NodeBlockQueryEmbed {
+			for _, p := range e.w.embedded(n) {
+				quote := &ast.Node{Type: ast.NodeBlockquote}
+				quote.AppendChild(clone(p.Node))
+				n.InsertBefore(quote)
+			}
+			n.Unlink()
 		}
-		return fmt.Sprintf("%s[^%d]", s.text, slices.Index(e.footnotes, target.block)+1)
 	}
-	return s.markdown()
+	return markdownOf(root)
+}
+
+func (e *exporter) ref(n *ast.Node, targetID string) string {
+	switch target := e.w.blocks[nodeID(targetID)]; {
+	case e.refMode == refsAsLinks:
+		return fmt.Sprintf("[%s](%s%s)", n.Content(), blockLink, targetID)
+	case e.refMode == refsAsText, e.refMode == refsAsFootnotes && target == nil:
+		return n.Content()
+	case e.refMode == refsAsFootnotes:
+		if !slices.Contains(e.footnotes, target.Node) {
+			e.footnotes = append(e.footnotes, target.Node)
+		}
+		return fmt.Sprintf("%s[^%d]", n.Content(), slices.Index(e.footnotes, target.Node)+1)
+	}
+	return markdownOf(n)
 }

@@ -2,12 +2,14 @@ package sample
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 	"text/template"
 	"time"
+	"unicode"
+
+	"github.com/88250/lute/ast"
 )
 
 const (
@@ -15,11 +17,13 @@ const (
 	maxDepth = 7
 )
 
+var errTooDeep = refuse("Sub-documents cannot be created under a document %d levels deep", maxDepth)
+
 // document is a file of a notebook.
 type document struct {
 	Box  nodeID
 	Path string // storage path: /<parent's id>/<id>.sy
-	Root *block
+	Root syFile
 
 	claimed    []nodeID // the ids that it held when it was last saved
 	indexedBox nodeID   // where the index still has it; empty when it has no rows
@@ -31,10 +35,12 @@ type folder struct {
 	dir string // storage path without .sy; empty at the top level
 }
 
-// hidden reports whether this is the notebook's own document.
-func (d *document) hidden() bool { return d.Root.ID == d.Box }
+func (d *document) id() nodeID { return nodeID(d.Root.ID) }
 
-func (d *document) title() string { return d.Root.Attrs["title"] }
+// hidden reports whether this is the notebook's own document.
+func (d *document) hidden() bool { return d.id() == d.Box }
+
+func (d *document) title() string { return d.Root.IALAttr("title") }
 
 func (d *document) parent() folder {
 	return folder{d.Box, strings.TrimSuffix(path.Dir(d.Path), "/")}
@@ -85,14 +91,32 @@ func (w *Workspace) docsTitled(box nodeID, hpath string) []*document {
 	})
 }
 
-func (w *Workspace) addDoc(in folder, id nodeID, title, markdown string) *document {
-	root := newBlock(id, kindDocument)
-	maps.Copy(root.Attrs, map[string]string{"title": title, "type": "doc"})
-	root.Children = parseMarkdown(markdown)
-	doc := &document{Box: in.box, Path: in.dir + "/" + string(id) + ".sy", Root: root}
+// storedTitle drops slashes and invisible characters, apart from the joiner inside an emoji.
+func storedTitle(title string) string {
+	return cmp.Or(strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r == '/' || !unicode.IsGraphic(r) && r != '\u200d' {
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(title, "\u00a0", " "))), untitled)
+}
+
+func (w *Workspace) addDoc(in folder, id nodeID, title, markdown string) (*document, error) {
+	blocks, err := parseDOM(domOfMarkdown(markdown, false))
+	if err != nil {
+		return nil, err
+	}
+	root := newBlock(ast.NodeDocument, id)
+	root.Spec = "2"
+	root.SetIALAttr("title", storedTitle(title))
+	root.SetIALAttr("type", "doc")
+	for _, b := range blocks {
+		root.AppendChild(b)
+	}
+	doc := &document{Box: in.box, Path: in.dir + "/" + string(id) + ".sy", Root: syFile{root}}
 	w.Docs = append(w.Docs, doc)
-	w.claim(doc)
-	return doc
+	w.save(doc)
+	return doc, nil
 }
 
 func (w *Workspace) dropDocs(docs []*document) {
@@ -116,25 +140,26 @@ func (w *Workspace) createDoc(args createArgs) (*document, error) {
 	if !w.isOpen(args.Notebook) {
 		return nil, errNoNotebook
 	}
-	titles := strings.Split(path.Clean("/"+args.Path), "/")[1:]
+	titles := strings.Split(path.Clean("/"+strings.TrimSuffix(args.Path, ".sy")), "/")[1:]
 	in, hpath := folder{box: args.Notebook}, ""
 	for depth := 0; depth < maxDepth; depth++ {
 		title := cmp.Or(strings.TrimSpace(titles[depth]), untitled)
 		if depth == len(titles)-1 {
-			doc := w.addDoc(in, cmp.Or(nodeID(args.ID), newID()), title, args.Markdown)
-			if args.Tags != "" {
-				doc.Root.Attrs["tags"] = args.Tags
+			doc, err := w.addDoc(in, cmp.Or(nodeID(args.ID), newID()), title, args.Markdown)
+			if err != nil {
+				return nil, err
 			}
-			return doc, nil
+			return doc, setAttrs(doc.Root.Node, map[string]string{"tags": args.Tags})
 		}
 		hpath += "/" + title
 		parents := w.docsTitled(args.Notebook, hpath)
 		if len(parents) == 0 {
-			parents = append(parents, w.addDoc(in, newID(), title, ""))
+			parent, _ := w.addDoc(in, newID(), title, "") // an empty body always parses
+			parents = append(parents, parent)
 		}
-		in = cmp.Or(first(parents, func(d *document) bool { return string(d.Root.ID) == args.ParentID }), parents[0]).inside()
+		in = cmp.Or(first(parents, func(d *document) bool { return string(d.id()) == args.ParentID }), parents[0]).inside()
 	}
-	return nil, refuse("Sub-documents cannot be created under a document %d levels deep", maxDepth)
+	return nil, errTooDeep
 }
 
 func (w *Workspace) createDocWithMd(args createArgs) (any, error) {
@@ -142,7 +167,29 @@ func (w *Workspace) createDocWithMd(args createArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return doc.Root.ID, nil
+	return doc.id(), nil
+}
+
+type createAtPathArgs struct {
+	docArgs
+	Markdown string `json:"md"`
+}
+
+// createDocAtPath takes the new document's id from the end of a storage path.
+func (w *Workspace) createDocAtPath(args createAtPathArgs) (any, error) {
+	in, id := folder{args.Notebook, strings.TrimSuffix(path.Dir(args.Path), "/")}, nodeID(strings.TrimSuffix(path.Base(args.Path), ".sy"))
+	switch {
+	case !w.isOpen(in.box):
+		return nil, errNoNotebook
+	case in.dir != "" && w.docAt(in.box, in.dir+".sy") == nil:
+		return nil, errNoBlock
+	case strings.Count(args.Path, "/") > maxDepth:
+		return nil, errTooDeep
+	case w.docAt(in.box, args.Path) != nil:
+		return nil, refuse("Duplicate filename")
+	}
+	_, err := w.addDoc(in, id, args.Title, args.Markdown)
+	return idArgs{id}, err
 }
 
 func (w *Workspace) dailyNote(box nodeID) (*document, error) {
@@ -167,8 +214,8 @@ func (w *Workspace) dailyNote(box nodeID) (*document, error) {
 		return nil, err
 	}
 	today := time.Now().Format("20060102")
-	doc.Root.Attrs["custom-dailynote-"+today] = today
-	w.claim(doc)
+	doc.Root.SetIALAttr("custom-dailynote-"+today, today)
+	w.save(doc)
 	return doc, nil
 }
 
@@ -177,7 +224,7 @@ func (w *Workspace) createDailyNote(args notebookArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return idArgs{doc.Root.ID}, nil
+	return idArgs{doc.id()}, nil
 }
 
 // docArgs names a document by any of its blocks, or by notebook and storage path.
@@ -191,7 +238,7 @@ type docArgs struct {
 // namedDoc takes the path / for the notebook's hidden document.
 func (w *Workspace) namedDoc(args docArgs) (*document, error) {
 	if args.Path == "" {
-		if doc := w.owners[args.ID]; doc != nil {
+		if doc := w.docOf(args.ID); doc != nil {
 			return doc, nil
 		}
 		return nil, errNoTree
@@ -213,12 +260,13 @@ func (w *Workspace) renameDoc(args docArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc.Root.Attrs["title"] = cmp.Or(strings.TrimSpace(strings.ReplaceAll(args.Title, "/", "")), untitled)
+	doc.Root.SetIALAttr("title", storedTitle(args.Title))
+	touch(doc.Root.Node)
 	if doc.hidden() {
 		w.notebook(doc.Box).Conf.Name = doc.title()
 	}
 	w.markStale(w.family(doc)...)
-	w.save(doc, doc.Root)
+	w.refreshAnchors([]*ast.Node{doc.Root.Node})
 	return nil, nil
 }
 
@@ -254,17 +302,17 @@ func (w *Workspace) moveDocs(args moveArgs) (any, error) {
 	for _, from := range args.FromPaths {
 		ids = append(ids, nodeID(strings.TrimSuffix(path.Base(from), ".sy")))
 	}
-	return w.moveDocsByID(moveArgs{FromIDs: ids, ToID: target.Root.ID})
+	return w.moveDocsByID(moveArgs{FromIDs: ids, ToID: target.id()})
 }
 
 func (w *Workspace) moveDocsByID(args moveArgs) (any, error) {
-	target := w.owners[args.ToID]
+	target := w.docOf(args.ToID)
 	if target == nil {
 		return nil, refuse("can't found box or tree by id [%s]", args.ToID)
 	}
 	var sources []*document
 	for _, id := range args.FromIDs {
-		doc := w.owners[id]
+		doc := w.docOf(id)
 		if doc == nil {
 			return nil, errNoTree
 		}
@@ -284,7 +332,7 @@ func (w *Workspace) moveDocsByID(args moveArgs) (any, error) {
 		from, to := source.parent(), target.inside()
 		for _, doc := range family {
 			doc.Box, doc.Path = to.box, to.dir+strings.TrimPrefix(doc.Path, from.dir)
-			w.claim(doc)
+			w.save(doc)
 		}
 	}
 	return nil, nil

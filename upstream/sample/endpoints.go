@@ -33,6 +33,7 @@ var endpoints = map[string]endpoint{
 	"/api/notebook/setNotebookConf": call((*Workspace).setNotebookConf, "notebook", "conf"),
 
 	"/api/filetree/createDocWithMd": call((*Workspace).createDocWithMd, "notebook", "path", "markdown"),
+	"/api/filetree/createDoc":       call((*Workspace).createDocAtPath, "notebook", "path", "title", "md"),
 	"/api/filetree/createDailyNote": call((*Workspace).createDailyNote, "notebook"),
 	"/api/filetree/renameDoc":       call((*Workspace).renameDoc, "notebook", "path", "title"),
 	"/api/filetree/renameDocByID":   call((*Workspace).renameDoc, "id", "title"),
@@ -47,6 +48,8 @@ var endpoints = map[string]endpoint{
 	"/api/filetree/listDocsByPath":  call((*Workspace).listDocsByPath, "notebook", "path"),
 	"/api/filetree/searchDocs":      call((*Workspace).searchDocs, "k"),
 
+	"/api/transactions": call((*Workspace).transactions, "transactions", "reqId"),
+
 	"/api/block/insertBlock":          call(single((*Workspace).insertBlock), "data", "dataType"),
 	"/api/block/prependBlock":         call(single((*Workspace).prependBlock), "data", "dataType", "parentID"),
 	"/api/block/appendBlock":          call(single((*Workspace).appendBlock), "data", "dataType", "parentID"),
@@ -59,6 +62,8 @@ var endpoints = map[string]endpoint{
 	"/api/block/moveBlock":            call((*Workspace).moveBlock, "id"),
 	"/api/block/getBlockKramdown":     call((*Workspace).getBlockKramdown, "id"),
 	"/api/block/getBlockKramdowns":    call((*Workspace).getBlockKramdowns, "ids"),
+	"/api/block/getBlockDOM":          call((*Workspace).getBlockDOM, "id"),
+	"/api/block/getBlockDOMs":         call((*Workspace).getBlockDOMs, "ids"),
 	"/api/block/getChildBlocks":       call((*Workspace).getChildBlocks, "id"),
 	"/api/block/checkBlockExist":      call((*Workspace).checkBlockExist, "id"),
 	"/api/block/checkBlocksExist":     call((*Workspace).checkBlocksExist, "ids"),

@@ -19,8 +19,7 @@ type pathArgs struct {
 	Path string `json:"path"`
 }
 
-// files maps each path from the workspace root to what is stored there. A
-// document's file is JSON that changes when the document does, but not in SiYuan's format.
+// files maps each path from the workspace root to what is stored there.
 func (w *Workspace) files() map[string]any {
 	files := map[string]any{}
 	for _, n := range w.Notebooks {

@@ -3,10 +3,12 @@ package sample
 import (
 	"slices"
 	"strings"
+
+	"github.com/88250/lute/parse"
 )
 
 func (w *Workspace) getPathByID(args idArgs) (any, error) {
-	doc := w.owners[args.ID]
+	doc := w.docOf(args.ID)
 	if doc == nil {
 		return nil, errNoTree
 	}
@@ -31,7 +33,7 @@ func (w *Workspace) getIDsByHPath(args docArgs) (any, error) {
 	ids := []nodeID{}
 	if w.isOpen(args.Notebook) {
 		for _, doc := range w.docsTitled(args.Notebook, args.Path) {
-			ids = append(ids, doc.Root.ID)
+			ids = append(ids, doc.id())
 		}
 	}
 	return ids, nil
@@ -40,6 +42,7 @@ func (w *Workspace) getIDsByHPath(args docArgs) (any, error) {
 type listArgs struct {
 	docArgs
 	MaxListCount *int `json:"maxListCount"`
+	ShowHidden   bool `json:"showHidden"`
 }
 
 func (w *Workspace) listDocsByPath(args listArgs) (any, error) {
@@ -62,15 +65,18 @@ func (w *Workspace) listDocsByPath(args listArgs) (any, error) {
 	if args.MaxListCount != nil {
 		limit = *args.MaxListCount
 	}
+	listed := func(in folder) []*document {
+		return filter(w.childDocs(in), func(d *document) bool { return args.ShowHidden || d.Root.IALAttr("custom-hidden") != "true" })
+	}
 	files := []file{}
-	for _, doc := range slices.Backward(w.childDocs(parent.inside())) {
+	for _, doc := range slices.Backward(listed(parent.inside())) {
 		if limit > 0 && len(files) == limit {
 			break
 		}
-		attrs := doc.Root.Attrs
+		attrs := parse.IAL2Map(doc.Root.KramdownIAL)
 		files = append(files, file{
-			doc.Root.ID, doc.Path, doc.title(), attrs["icon"], attrs["name"], attrs["alias"], attrs["memo"],
-			attrs["bookmark"], len(w.childDocs(doc.inside())),
+			doc.id(), doc.Path, doc.title(), attrs["icon"], attrs["name"], attrs["alias"], attrs["memo"],
+			attrs["bookmark"], len(listed(doc.inside())),
 		})
 	}
 	return struct {

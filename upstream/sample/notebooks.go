@@ -81,7 +81,8 @@ func (w *Workspace) addNotebook(name string) *notebook {
 		DailyNoteSavePath: `/daily note/{{now | date "2006/01"}}/{{now | date "2006-01-02"}}`,
 	}}
 	w.Notebooks = append(w.Notebooks, n)
-	w.addDoc(folder{box: n.ID}, n.ID, n.Conf.Name, "").Root.Attrs["custom-hidden"] = "true"
+	own, _ := w.addDoc(folder{box: n.ID}, n.ID, n.Conf.Name, "") // an empty body always parses
+	own.Root.SetIALAttr("custom-hidden", "true")
 	return n
 }
 
@@ -111,7 +112,7 @@ func (w *Workspace) openNotebook(args notebookArgs) (any, error) {
 	}
 	n.Conf.Closed = false
 	for _, doc := range w.docsIn(n.ID) {
-		w.claim(doc)
+		w.save(doc)
 	}
 	return nil, nil
 }

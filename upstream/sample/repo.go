@@ -116,7 +116,7 @@ func (w *Workspace) checkoutRepo(args repoArgs) (any, error) {
 	w.dropDocs(slices.Clone(w.Docs))
 	w.contents = restored
 	for _, doc := range w.openDocs() {
-		w.claim(doc)
+		w.save(doc)
 	}
 	return nil, nil
 }

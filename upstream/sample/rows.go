@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/88250/lute/ast"
 )
 
 func (w *Workspace) markStale(docs ...*document) {
@@ -34,11 +35,11 @@ func (w *Workspace) catchUp() error {
 // flush brings the index up to date, then evaluates the embeds that it has just indexed.
 func (w *Workspace) flush() error {
 	var changes []change
-	var embeds []*block
+	var embeds []*ast.Node
 	for _, doc := range w.stale {
 		if doc.indexedBox != "" {
 			for _, table := range []string{"blocks", "spans", "refs", "attributes", "assets"} {
-				changes = append(changes, change{"DELETE FROM " + table + " WHERE root_id = ? AND box = ?", []any{doc.Root.ID, doc.indexedBox}})
+				changes = append(changes, change{"DELETE FROM " + table + " WHERE root_id = ? AND box = ?", []any{doc.id(), doc.indexedBox}})
 			}
 		}
 		if doc.indexedBox = ""; doc.claimed == nil {
@@ -46,7 +47,7 @@ func (w *Workspace) flush() error {
 		}
 		doc.indexedBox = doc.Box
 		rows := docRows{w: w, doc: doc, hpath: w.hpath(doc)}
-		rows.add(doc.Root, "")
+		rows.add(doc.Root.Node, "")
 		changes, embeds = append(changes, rows.changes...), append(embeds, rows.embeds...)
 	}
 	w.stale = nil
@@ -57,7 +58,7 @@ func (w *Workspace) flush() error {
 	for _, embed := range embeds {
 		var result strings.Builder
 		for _, p := range w.embedded(embed) {
-			result.WriteString(p.markdown())
+			result.WriteString(markdownOf(p.Node))
 		}
 		changes = append(changes, change{"UPDATE blocks SET content = ? WHERE id = ?", []any{cmp.Or(result.String(), "no query result"), embed.ID}})
 	}
@@ -70,61 +71,57 @@ type docRows struct {
 	doc     *document
 	hpath   string
 	changes []change
-	embeds  []*block
+	embeds  []*ast.Node
 }
 
 func (r *docRows) insert(table string, values ...any) {
 	r.changes = append(r.changes, change{"INSERT INTO " + table + " VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")", values})
 }
 
-func (b *block) indexedMarkdown() string {
-	if b.Kind == kindDocument {
-		return ""
-	}
-	return b.markdown()
-}
+var indexedAttrs = []string{"name", "alias", "memo", "bookmark", "fold", "heading-fold", "style"}
 
-func (r *docRows) add(b *block, parentID nodeID) {
-	root, box, file := r.doc.Root.ID, r.doc.Box, r.doc.Path
-	content, markdown, firstContent := b.content(), b.indexedMarkdown(), ""
-	if b.Kind == kindDocument {
+func (r *docRows) add(b *ast.Node, parentID string) {
+	root, box, file := r.doc.id(), r.doc.Box, r.doc.Path
+	content, markdown, firstContent := contentOf(b, true), indexedMarkdown(b), ""
+	if b.Type == ast.NodeDocument {
 		firstContent = content
-	} else if b.isContainer() {
-		firstContent = b.firstLeaf().content()
+	} else if b.IsContainerBlock() {
+		firstContent = contentOf(firstLeaf(b), true)
 	}
 	var tags []string
-	for _, label := range b.tags() {
+	for _, label := range tagsOf(b) {
 		tags = append(tags, "#"+label+"#")
-		if b.Kind == kindDocument {
-			r.insert("spans", newID(), b.ID, root, box, file, label, "#"+label+"#", spanTag, "")
+		if b.Type == ast.NodeDocument {
+			r.insert("spans", newID(), b.ID, root, box, file, label, "#"+label+"#", "tag", "")
 		}
 	}
-	created, _, _ := strings.Cut(string(b.ID), "-")
-	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(markdown+b.ial())))[:7]
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(markdown+attributeLine(b))))[:7]
 	r.changes = append(r.changes, change{"DELETE FROM blocks WHERE id = ?", []any{b.ID}})
-	r.insert("blocks", b.ID, parentID, root, hash, box, file, r.hpath, b.Attrs["name"], b.Attrs["alias"], b.Attrs["memo"],
+	r.insert("blocks", b.ID, parentID, root, hash, box, file, r.hpath, b.IALAttr("name"), b.IALAttr("alias"), b.IALAttr("memo"),
 		strings.Join(tags, " "), content, firstContent, markdown, utf8.RuneCountInString(cmp.Or(firstContent, content)),
-		b.Kind, b.Subtype, b.ial(), kinds[b.Kind].sort, created, b.Attrs["updated"])
+		kinds[b.Type].name, subtypeOf(b), attributeLine(b), kinds[b.Type].sort, created(b), b.IALAttr("updated"))
 
-	for _, name := range slices.Sorted(maps.Keys(b.Attrs)) {
-		if strings.HasPrefix(name, "custom-") || slices.Contains([]string{"name", "alias", "memo", "bookmark", "fold", "heading-fold", "style"}, name) {
-			r.insert("attributes", newID(), name, b.Attrs[name], "b", b.ID, root, box, file)
+	for _, pair := range b.KramdownIAL {
+		if name := pair[0]; strings.HasPrefix(name, "custom-") || slices.Contains(indexedAttrs, name) {
+			r.insert("attributes", newID(), name, b.IALAttr(name), "b", b.ID, root, box, file)
 		}
 	}
-	r.addInline(b)
+	if !b.IsContainerBlock() {
+		r.addInline(b)
+	}
 
 	// A block's parent in the index is the heading above it, when there is one.
-	var headings []*block
-	for _, child := range b.Children {
-		if child.Kind == kindHeading {
-			headings = filter(headings, func(h *block) bool { return h.Subtype < child.Subtype })
+	var headings []*ast.Node
+	for _, child := range childBlocks(b) {
+		if child.Type == ast.NodeHeading {
+			headings = filter(headings, func(h *ast.Node) bool { return h.HeadingLevel < child.HeadingLevel })
 		}
 		parent := b
 		if len(headings) > 0 {
 			parent = headings[len(headings)-1]
 		}
 		r.add(child, parent.ID)
-		if child.Kind == kindHeading {
+		if child.Type == ast.NodeHeading {
 			headings = append(headings, child)
 		}
 	}
@@ -132,39 +129,42 @@ func (r *docRows) add(b *block, parentID nodeID) {
 
 var selectsByID = regexp.MustCompile(`(?is)\bwhere\s+id\s*=\s*['"]([^'"]+)['"]\s*$`)
 
-func (r *docRows) addInline(b *block) {
-	root, box, file := r.doc.Root.ID, r.doc.Box, r.doc.Path
-	if b.Kind == kindEmbed {
-		r.embeds = append(r.embeds, b)
-		if match := selectsByID.FindStringSubmatch(embedQuery(b)); match != nil {
-			r.addRef(b, span{target: nodeID(match[1])}, kindEmbed)
+func (r *docRows) addInline(leaf *ast.Node) {
+	root, box, file := r.doc.id(), r.doc.Box, r.doc.Path
+	if leaf.Type == ast.NodeBlockQueryEmbed {
+		r.embeds = append(r.embeds, leaf)
+		if match := selectsByID.FindStringSubmatch(embedQuery(leaf)); match != nil {
+			r.addRef(leaf, match[1], "", "", "query_embed")
 		}
 	}
-	var referenced []nodeID // one row for each target, so a static ref masks a later dynamic one
-	for _, s := range spans(b) {
-		kind := "textmark " + s.types
-		if s.is(spanImage) {
-			kind = spanImage
+	var referenced []string // one row for each target, so a static ref masks a later dynamic one
+	for n := range nodesIn(leaf) {
+		kind, address := "textmark "+n.TextMarkType, n.TextMarkAHref
+		if n.Type == ast.NodeImage {
+			kind, address = "img", n.ChildByType(ast.NodeLinkDest).TokensStr()
+		} else if n.Type != ast.NodeTextMark {
+			continue
 		}
-		r.insert("spans", newID(), b.ID, root, box, file, s.text, s.markdown(), kind, "")
-		if strings.HasPrefix(s.url, "assets/") {
-			r.insert("assets", newID(), b.ID, root, box, file, s.url, path.Base(s.url), "", "")
+		r.insert("spans", newID(), leaf.ID, root, box, file, n.Content(), markdownOf(n), kind, attributeLine(n))
+		if strings.HasPrefix(address, "assets/") {
+			r.insert("assets", newID(), leaf.ID, root, box, file, address, path.Base(address), "", "")
 		}
-		if s.is(spanRef) && !slices.Contains(referenced, s.target) {
-			referenced = append(referenced, s.target)
-			r.addRef(b, s, "textmark")
+		if n.IsTextMarkType("block-ref") && !slices.Contains(referenced, n.TextMarkBlockRefID) {
+			referenced = append(referenced, n.TextMarkBlockRefID)
+			plain := clone(n)
+			plain.TextMarkType = "block-ref"
+			r.addRef(leaf, n.TextMarkBlockRefID, n.TextMarkTextContent, markdownOf(plain), "textmark")
 		}
 	}
 }
 
-func (r *docRows) addRef(b *block, s span, kind string) {
-	var parentID, rootID nodeID
-	var file string
-	if target := r.w.find(s.target); target != nil {
+func (r *docRows) addRef(leaf *ast.Node, targetID, content, markdown, kind string) {
+	var parentID, rootID, file string
+	if target := r.w.blocks[nodeID(targetID)]; target != nil {
 		rootID, file = target.doc.Root.ID, target.doc.Path
-		if len(target.parents) > 0 {
-			parentID = target.parents[0].ID
+		if target.Parent != nil {
+			parentID = target.Parent.ID
 		}
 	}
-	r.insert("refs", newID(), s.target, parentID, rootID, file, b.ID, r.doc.Root.ID, r.doc.Box, r.doc.Path, s.text, s.markdown(), kind)
+	r.insert("refs", newID(), targetID, parentID, rootID, file, leaf.ID, r.doc.id(), r.doc.Box, r.doc.Path, content, markdown, kind)
 }

@@ -6,8 +6,8 @@
 //
 // Where the kernel only may leak, the sample does: an embed's result reaches
 // the index at the next flush, not when a window or a background job gets to it.
-// It does not model databases, history, templates beyond dates, the kernel's
-// normalising of Markdown, or its re-printing of SQL.
+// Documents are lute trees, parsed and printed with the kernel's settings. It does
+// not model history, templates beyond dates, or the kernel's re-printing of SQL.
 package sample
 
 import (
@@ -42,9 +42,9 @@ type Workspace struct {
 
 	mu sync.Mutex
 	contents
-	owners     map[nodeID]*document // the last writer of each block id
-	anchors    map[nodeID]string    // the text last copied from each block into a dynamic ref
-	stale      []*document          // written since the last flush
+	blocks     map[nodeID]*place // where each block id was last written
+	anchors    map[nodeID]string // the text last copied from each block into a dynamic ref
+	stale      []*document       // written since the last flush
 	staleSince time.Time
 	repoKey    string
 	snapshots  []*snapshot // oldest first
@@ -61,7 +61,7 @@ func New(config Config) (*Workspace, error) {
 		config:   config,
 		index:    index,
 		contents: contents{Assets: map[string][]byte{}},
-		owners:   map[nodeID]*document{},
+		blocks:   map[nodeID]*place{},
 		anchors:  map[nodeID]string{},
 	}, nil
 }

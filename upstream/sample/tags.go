@@ -8,20 +8,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/88250/lute/ast"
+	"github.com/88250/lute/parse"
 	"github.com/ncruces/go-sqlite3"
 )
 
-// tags lists every use of a tag in a block, or a document's own tags.
-func (b *block) tags() []string {
-	if b.Kind == kindDocument {
-		return strings.FieldsFunc(b.Attrs["tags"], func(r rune) bool { return r == ',' })
+// tagsOf lists every use of a tag in a block, or a document's own tags.
+func tagsOf(b *ast.Node) (labels []string) {
+	if b.Type == ast.NodeDocument {
+		return splitTags(b.IALAttr("tags"))
 	}
-	var labels []string
-	for inner := range b.all() {
-		for _, s := range spans(inner) {
-			if s.is(spanTag) {
-				labels = append(labels, s.text)
-			}
+	for n := range nodesIn(b) {
+		if n.IsTextMarkType("tag") {
+			labels = append(labels, n.Content())
 		}
 	}
 	return labels
@@ -40,9 +39,9 @@ type tagNode struct {
 func (w *Workspace) getTag() (any, error) {
 	var labels []string
 	for _, doc := range w.openDocs() {
-		labels = append(labels, doc.Root.tags()...)
-		for _, b := range doc.Root.Children {
-			labels = append(labels, b.tags()...)
+		labels = append(labels, tagsOf(doc.Root.Node)...)
+		for _, b := range childBlocks(doc.Root.Node) {
+			labels = append(labels, tagsOf(b)...)
 		}
 	}
 	slices.Sort(labels)
@@ -102,29 +101,23 @@ func (w *Workspace) replaceTags(prefix string, replace func(label string) string
 		"SELECT DISTINCT block_id FROM spans WHERE type LIKE '%tag%' AND instr(content || '/', "+sqlite3.Quote(prefix+"/")+") = 1", true, 0)
 	for _, row := range rows {
 		id, _ := row["block_id"].(string)
-		p := w.find(nodeID(id))
+		p := w.blocks[nodeID(id)]
 		if p == nil {
 			continue
 		}
-		if p.Kind == kindDocument {
-			labels := p.tags()
+		if p.Type == ast.NodeDocument {
+			labels := tagsOf(p.Node)
 			for i, label := range labels {
 				labels[i] = replace(label)
 			}
-			if p.Attrs["tags"] = strings.Join(filter(labels, func(l string) bool { return l != "" }), ","); p.Attrs["tags"] == "" {
-				delete(p.Attrs, "tags")
+			setAttr(p.Node, "tags", strings.Join(splitTags(strings.Join(labels, ",")), ","))
+		}
+		for _, tag := range filter(p.ChildrenByType(ast.NodeTextMark), func(n *ast.Node) bool { return n.IsTextMarkType("tag") }) {
+			if tag.TextMarkTextContent = replace(tag.TextMarkTextContent); tag.TextMarkTextContent == "" {
+				tag.Unlink()
 			}
 		}
-		p.Text = rewrite(p.block, func(s span) string {
-			if !s.is(spanTag) {
-				return s.source
-			}
-			if label := replace(s.text); label != "" {
-				return s.withText(label)
-			}
-			return ""
-		})
-		w.claim(p.doc)
+		w.save(p.doc)
 	}
 	return err
 }
@@ -132,7 +125,7 @@ func (w *Workspace) replaceTags(prefix string, replace func(label string) string
 // getBookmark groups the bookmarked blocks of every open notebook.
 func (w *Workspace) getBookmark() (any, error) {
 	type marked struct {
-		ID       nodeID            `json:"id"`
+		ID       string            `json:"id"`
 		RootID   nodeID            `json:"rootID"`
 		Box      nodeID            `json:"box"`
 		Path     string            `json:"path"`
@@ -150,11 +143,11 @@ func (w *Workspace) getBookmark() (any, error) {
 	}
 	byName := map[string][]marked{}
 	for _, doc := range w.openDocs() {
-		for b := range doc.Root.all() {
-			if name := b.Attrs["bookmark"]; name != "" {
+		for b := range blocksIn(doc.Root.Node) {
+			if name := b.IALAttr("bookmark"); name != "" {
 				byName[name] = append(byName[name], marked{
-					b.ID, doc.Root.ID, doc.Box, doc.Path, w.hpath(doc), kinds[b.Kind].node,
-					cmp.Or(b.Attrs["name"], b.content()), b.indexedMarkdown(), b.attrsWithID(),
+					b.ID, doc.id(), doc.Box, doc.Path, w.hpath(doc), b.Type.String(),
+					cmp.Or(b.IALAttr("name"), contentOf(b, true)), indexedMarkdown(b), parse.IAL2Map(b.KramdownIAL),
 				})
 			}
 		}

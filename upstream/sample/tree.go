@@ -2,10 +2,12 @@ package sample
 
 import (
 	"iter"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
-	"gatewayd/upstream/kramdown"
+	"github.com/88250/lute/ast"
 )
 
 // nodeID is the id of a block, a document or a notebook.
@@ -13,9 +15,14 @@ type nodeID string
 
 const idLength = len("20060102150405-abcdefg")
 
-var errMalformedID = refuse("invalid ID argument")
+var (
+	errMalformedID = refuse("invalid ID argument")
+	idPattern      = regexp.MustCompile(`^\d{14}-[a-z0-9]{7}$`)
+)
 
-func (id nodeID) wellFormed() bool { return kramdown.IsID(string(id)) }
+func newID() nodeID { return nodeID(ast.NewNodeID()) }
+
+func (id nodeID) wellFormed() bool { return idPattern.MatchString(string(id)) }
 
 // UnmarshalText lets an empty id through, since it stands for an absent one.
 func (id *nodeID) UnmarshalText(text []byte) error {
@@ -29,122 +36,131 @@ type idArgs struct {
 	ID nodeID `json:"id"`
 }
 
-// The kinds of block that need telling apart, as the index spells them.
-const (
-	kindDocument  = "d"
-	kindParagraph = kramdown.TypeParagraph
-	kindHeading   = kramdown.TypeHeading
-	kindList      = kramdown.TypeList
-	kindItem      = kramdown.TypeItem
-	kindQuote     = kramdown.TypeQuote
-	kindCallout   = kramdown.TypeCallout
-	kindSuper     = kramdown.TypeSuperBlock
-	kindEmbed     = kramdown.TypeEmbed
-)
-
-type block struct {
-	ID            nodeID
-	Kind, Subtype string
-	Attrs         map[string]string // without the id
-	// Text is a leaf's source, an item's marker, or the opening line of a callout or super block.
-	Text     string
-	Task     string // an item's check box and the space after it
-	Children []*block
+func newBlock(kind ast.NodeType, id nodeID) *ast.Node {
+	b := &ast.Node{Type: kind}
+	setID(b, id)
+	touch(b)
+	return b
 }
 
-func timestamp() string { return time.Now().Format("20060102150405") }
-
-func newBlock(id nodeID, kind string) *block {
-	return &block{ID: id, Kind: kind, Attrs: map[string]string{"updated": timestamp()}}
+func setID(b *ast.Node, id nodeID) {
+	b.ID = string(id)
+	b.SetIALAttr("id", b.ID)
 }
 
-func (b *block) isContainer() bool {
-	return b.Kind == kindDocument || kramdown.Block{Type: b.Kind}.IsContainer()
+// setAttr removes the attribute when the value is empty.
+func setAttr(b *ast.Node, name, value string) {
+	if b.RemoveIALAttr(name); value != "" {
+		b.SetIALAttr(name, value)
+	}
 }
 
-func (b *block) firstLeaf() *block {
-	for len(b.Children) > 0 {
-		b = b.Children[0]
+func created(b *ast.Node) string {
+	stamp, _, _ := strings.Cut(b.ID, "-")
+	return stamp
+}
+
+// touch marks a block and those around it as updated now.
+func touch(b *ast.Node) {
+	for ; b != nil; b = b.Parent {
+		b.SetIALAttr("updated", time.Now().Format("20060102150405"))
+	}
+}
+
+// nodesIn yields a node and everything inside it, in reading order.
+func nodesIn(top *ast.Node) iter.Seq[*ast.Node] {
+	return func(yield func(*ast.Node) bool) { walk(top, false, yield) }
+}
+
+// blocksIn is nodesIn without markers and inline nodes.
+func blocksIn(top *ast.Node) iter.Seq[*ast.Node] {
+	return func(yield func(*ast.Node) bool) { walk(top, true, yield) }
+}
+
+func walk(n *ast.Node, blocksOnly bool, yield func(*ast.Node) bool) bool {
+	more := yield(n)
+	for child := n.FirstChild; more && child != nil; child = child.Next {
+		more = blocksOnly && !child.IsBlock() || walk(child, blocksOnly, yield)
+	}
+	return more
+}
+
+// blocksFrom lists a node and its later siblings, without markers.
+func blocksFrom(n *ast.Node) (blocks []*ast.Node) {
+	for ; n != nil; n = n.Next {
+		if n.IsBlock() {
+			blocks = append(blocks, n)
+		}
+	}
+	return blocks
+}
+
+func childBlocks(parent *ast.Node) []*ast.Node { return blocksFrom(parent.FirstChild) }
+
+func firstLeaf(b *ast.Node) *ast.Node {
+	for inner := range blocksIn(b) {
+		if !inner.IsContainerBlock() {
+			return inner
+		}
 	}
 	return b
 }
 
-// all yields a block and everything inside it, in reading order.
-func (b *block) all() iter.Seq[*block] {
-	return func(yield func(*block) bool) { b.walk(yield) }
-}
-
-func (b *block) walk(yield func(*block) bool) bool {
-	return yield(b) && !slices.ContainsFunc(b.Children, func(child *block) bool { return !child.walk(yield) })
-}
-
-// section is what follows the heading at siblings[i], up to the next one of its rank.
-func section(siblings []*block, i int) []*block {
-	rest := siblings[i+1:]
-	if end := slices.IndexFunc(rest, func(b *block) bool { return b.Kind == kindHeading && b.Subtype <= siblings[i].Subtype }); end >= 0 {
+// section is what follows a heading, up to the next one of its rank.
+func section(heading *ast.Node) []*ast.Node {
+	rest := blocksFrom(heading.Next)
+	if end := slices.IndexFunc(rest, func(b *ast.Node) bool { return b.Type == ast.NodeHeading && b.HeadingLevel <= heading.HeadingLevel }); end >= 0 {
 		return rest[:end]
 	}
 	return rest
 }
 
-// place is a block and where it is.
+// place is a block and its document.
 type place struct {
-	*block
-	doc     *document
-	parents []*block // innermost first; none for a document
+	*ast.Node
+	doc *document
 }
 
-func (p *place) position() int { return slices.Index(p.parents[0].Children, p.block) }
-
-// find looks in the document that last wrote the id, and gives nil for an unknown one.
-func (w *Workspace) find(id nodeID) *place {
-	if doc := w.owners[id]; doc != nil {
-		return locate(doc, doc.Root, id)
+// docOf gives the document that last wrote the id, and nil for an unknown one.
+func (w *Workspace) docOf(id nodeID) *document {
+	if p := w.blocks[id]; p != nil {
+		return p.doc
 	}
 	return nil
 }
 
-func locate(doc *document, within *block, id nodeID) *place {
-	if within.ID == id {
-		return &place{block: within, doc: doc}
+// register makes a document the owner of every id in a block, whoever had them before.
+func (w *Workspace) register(doc *document, top *ast.Node) {
+	for b := range blocksIn(top) {
+		w.blocks[nodeID(b.ID)] = &place{b, doc}
+		doc.claimed = append(doc.claimed, nodeID(b.ID))
 	}
-	for _, child := range within.Children {
-		if found := locate(doc, child, id); found != nil {
-			found.parents = append(found.parents, within)
-			return found
-		}
-	}
-	return nil
 }
 
 // release forgets a document's ids. One that it had taken over is left with no owner.
 func (w *Workspace) release(doc *document) {
 	for _, id := range doc.claimed {
-		if w.owners[id] == doc {
-			delete(w.owners, id)
+		if w.docOf(id) == doc {
+			delete(w.blocks, id)
 		}
 	}
 	doc.claimed = nil
 	w.markStale(doc)
 }
 
-// claim makes a document the owner of every id in it, whoever had them before.
-func (w *Workspace) claim(doc *document) {
+// save makes a document's present ids resolve to it, and queues it for the index.
+func (w *Workspace) save(doc *document) {
+	// The kernel drops empty containers whenever it loads a file.
+	for _, b := range slices.Backward(slices.Collect(blocksIn(doc.Root.Node))) {
+		if b.IsContainerBlock() && b.Parent != nil && childBlocks(b) == nil {
+			b.Unlink()
+		}
+	}
+	if doc.Root.FirstChild == nil {
+		doc.Root.AppendChild(newBlock(ast.NodeParagraph, newID()))
+	}
 	w.release(doc)
-	for b := range doc.Root.all() {
-		w.owners[b.ID] = doc
-		doc.claimed = append(doc.claimed, b.ID)
-	}
-}
-
-// save records an edit, and carries the edited blocks' text to the anchors that follow them.
-func (w *Workspace) save(doc *document, edited ...*block) {
-	if len(doc.Root.Children) == 0 {
-		doc.Root.Children = parseMarkdown("")
-	}
-	doc.Root.Attrs["updated"] = timestamp()
-	w.claim(doc)
-	w.refreshAnchors(edited)
+	w.register(doc, doc.Root.Node)
 }
 
 func first[T any](items []*T, match func(*T) bool) *T {
