@@ -8,7 +8,7 @@ import (
 	"gatewayd/server/problem"
 )
 
-const probeInterval = 2 * time.Second
+const probeInterval, probeTimeout = 2 * time.Second, 5 * time.Second
 
 type health struct {
 	Status string `json:"status"`
@@ -22,9 +22,16 @@ func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
 
 func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	version, err := s.Probe(r.Context())
+	if err == nil {
+		_, err, _ = s.probes.Do("lookups", func() (any, error) {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), probeTimeout)
+			defer cancel()
+			return nil, s.kernel.CheckLookups(ctx)
+		})
+	}
 	if err != nil {
-		unready := problem.From(err)
-		problem.Write(w, r, problem.New(problem.KernelUnavailable, "%s", unready.Detail))
+		cause := problem.From(err)
+		problem.Write(w, r, problem.New(problem.KernelUnavailable, "%s", cause.Detail).WithReason(cause.Reason))
 		return
 	}
 	problem.WriteJSON(w, http.StatusOK, health{Status: "ready", SiYuan: version})
@@ -40,7 +47,11 @@ type kernelWatch struct {
 // Probe gives the kernel's version, or why it cannot be used. When the kernel has just come up, it learns its notebooks.
 func (s *Server) Probe(ctx context.Context) (string, error) {
 	// Probes in flight are shared, so callers without a token cannot multiply the load on SiYuan.
-	version, err, _ := s.probes.Do("", func() (any, error) { return s.probe(context.WithoutCancel(ctx)) })
+	version, err, _ := s.probes.Do("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeTimeout)
+		defer cancel()
+		return s.probe(ctx)
+	})
 	return version.(string), err
 }
 
@@ -54,6 +65,9 @@ func (s *Server) probe(ctx context.Context) (string, error) {
 		if err = listErr; err == nil {
 			s.guard.Learn(notebooks)
 		}
+	}
+	if err == nil {
+		err = s.kernel.CheckWritable()
 	}
 
 	s.watch.up = err == nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/singleflight"
 )
 
 const (
@@ -53,8 +54,12 @@ type route struct {
 	// reads and statements keep connections alive. Each write dials its own, because on a reused one
 	// a kernel that restarted cannot be told from a kernel that took the write and died.
 	reads, writes, statements *fasthttp.HostClient
-	// booted is cleared whenever a connection breaks: a booting kernel answers, but wrongly.
-	booted atomic.Bool
+
+	// ready is set by a passed check of the kernel, and cleared when a connection breaks or the token is rejected.
+	ready, readOnly atomic.Bool
+	checks          singleflight.Group
+	backoff         backoff
+	clock           atomic.Pointer[clock]
 }
 
 func (r *route) closeIdle() {
@@ -100,19 +105,15 @@ func (c *Client) Close() {
 
 func (c *Client) hostClient(address Address, maxBytes int) *fasthttp.HostClient {
 	return &fasthttp.HostClient{
-		Addr:                      address.hostPort,
-		IsTLS:                     address.tls,
-		TLSConfig:                 c.config.TLS,
-		Name:                      "gatewayd",
-		Dial:                      c.dial,
-		MaxResponseBodySize:       maxBytes,
-		MaxConns:                  maxConnections,
-		MaxConnWaitTimeout:        time.Minute,
-		ConnPoolStrategy:          fasthttp.LIFO,
-		MaxIdemponentCallAttempts: 1,
-		ReadBufferSize:            16 << 10,
-		DisablePathNormalizing:    true,
-		SecureErrorLogMessage:     true,
+		Addr:                address.hostPort,
+		IsTLS:               address.tls,
+		TLSConfig:           c.config.TLS,
+		Dial:                c.dial,
+		MaxResponseBodySize: maxBytes,
+		MaxConns:            maxConnections,
+		MaxConnWaitTimeout:  time.Minute,
+		ConnPoolStrategy:    fasthttp.LIFO,
+		ReadBufferSize:      16 << 10,
 	}
 }
 
@@ -128,7 +129,7 @@ func (c *Client) dial(hostPort string) (net.Conn, error) {
 	return ownedConn{conn, context.AfterFunc(c.closing, func() { conn.Close() })}, nil
 }
 
-// ownedConn closes with the Client, since fasthttp has no other way to abort a call.
+// ownedConn closes with the Client, which also ends the calls that outlive their callers.
 type ownedConn struct {
 	net.Conn
 	disown func() bool

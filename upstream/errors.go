@@ -3,6 +3,8 @@ package upstream
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 )
 
 // Failure says in which way a kernel call went wrong.
@@ -26,7 +28,18 @@ const (
 	NoEffect
 	// Busy means that every slot for SQL stayed taken.
 	Busy
+	// TooOld is a kernel that lacks what the gateway's guarantees rest on.
+	TooOld
+	// ReadOnly is a kernel started with --readonly, which also refuses SQL.
+	ReadOnly
+	// LockedOut means that the kernel turns this address away after too many wrong tokens.
+	LockedOut
 )
+
+// Unavailable reports whether the kernel as a whole cannot be used for now, rather than having failed at one call.
+func (f Failure) Unavailable() bool {
+	return slices.Contains([]Failure{Unreachable, Booting, IndexClosed, Busy, TooOld, ReadOnly, LockedOut}, f)
+}
 
 // Error is a failed kernel call. Its text is fit for the caller: it never holds the token.
 type Error struct {
@@ -38,6 +51,8 @@ type Error struct {
 	Code int
 	// MayHaveWritten marks a write whose result is unknown.
 	MayHaveWritten bool
+	// RetryAfter is how long the client will leave the kernel alone.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string {
@@ -55,6 +70,12 @@ func (e *Error) Error() string {
 		text = fmt.Sprintf("SiYuan closed the connection before it had answered %s in full", e.Path)
 	case TokenRejected:
 		text = "SiYuan rejected the gateway's API token; the owner must set or correct SIYUAN_TOKEN or the token in config.json"
+	case LockedOut:
+		text = "SiYuan has locked this machine out after too many wrong tokens; the owner should look for a program that sends one"
+	case TooOld:
+		text = fmt.Sprintf("SiYuan %.40s is too old: before %s it cannot run SQL read-only or confirm a write, so the gateway does not serve it; the owner must update SiYuan", e.Detail, OldestVersion)
+	case ReadOnly:
+		text = "SiYuan was started with --readonly, in which it refuses writes and the SQL that the gateway needs for reading too; the owner must start it without that flag"
 	case BadReply:
 		text = fmt.Sprintf("SiYuan gave an unusable reply to %s: %s", e.Path, e.Detail)
 	case ReplyTooLarge:

@@ -50,14 +50,14 @@ func (c *Client) Settle(ctx context.Context) error {
 	case x.flushing <- struct{}{}:
 		defer func() { <-x.flushing }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return abandoned(ctx, sqlPath)
 	}
 	if x.flushed.Load() >= wanted {
 		return nil
 	}
 	covered := x.written.Load()
 	time.Sleep(time.Until(time.Unix(0, x.queuedAt.Load())))
-	if _, err := Read[Ignored](ctx, c, "/api/sqlite/flushTransaction", noArguments{}); err != nil {
+	if _, err := Read[Ignored](ctx, c, flushPath, noArguments{}); err != nil {
 		return err
 	}
 	x.flushed.Store(covered)
@@ -81,7 +81,7 @@ func (c *Client) AwaitMoves(ctx context.Context) error {
 	return c.Flush(ctx)
 }
 
-const sqlPath = "/api/query/sql"
+const sqlPath, flushPath = "/api/query/sql", "/api/sqlite/flushTransaction"
 
 type sqlArguments struct {
 	Statement string `json:"stmt"`
@@ -92,31 +92,28 @@ func readOnly(statement string) sqlArguments { return sqlArguments{statement, "r
 
 // Query runs one of the gateway's own SELECTs on a settled index. The statement needs its own LIMIT.
 func Query[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
-	if err := c.Settle(ctx); err != nil {
-		return nil, err
-	}
-	if err := c.takeSlot(ctx, c.index.own); err != nil {
-		return nil, err
-	}
-	defer func() { <-c.index.own }()
-	return Read[[]Row](ctx, c, sqlPath, readOnly(statement))
+	return queryInSlot[Row](ctx, c, c.index.own, Request{Path: sqlPath}, statement)
 }
 
-// QueryForeign runs a caller's confined SELECT on a settled index. The kernel never stops
-// a statement, so its slot stays taken until the kernel answers, even when the caller has gone.
+// QueryForeign runs a caller's confined SELECT on a settled index.
 func QueryForeign[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
+	return queryInSlot[Row](ctx, c, c.index.foreign, Request{Path: sqlPath, foreignSQL: true}, statement)
+}
+
+// queryInSlot keeps its slot until the kernel answers, even when the caller has gone, since the kernel never stops a statement.
+func queryInSlot[Row any](ctx context.Context, c *Client, slots chan struct{}, request Request, statement string) ([]Row, error) {
 	if err := c.Settle(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.takeSlot(ctx, c.index.foreign); err != nil {
+	if err := c.takeSlot(ctx, slots); err != nil {
 		return nil, err
 	}
 	var rows []Row
 	done := make(chan error, 1)
 	c.abandoned.Go(func() {
-		defer func() { <-c.index.foreign }()
+		defer func() { <-slots }()
 		var err error
-		rows, err = call[[]Row](ctx, c, Request{Path: sqlPath, foreignSQL: true}, readOnly(statement))
+		rows, err = call[[]Row](context.WithoutCancel(ctx), c, request, readOnly(statement))
 		done <- err
 	})
 	timeout := c.route.Load().ReadTimeout
@@ -124,7 +121,7 @@ func QueryForeign[Row any](ctx context.Context, c *Client, statement string) ([]
 	case err := <-done:
 		return rows, err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, abandoned(ctx, sqlPath)
 	case <-time.After(timeout):
 		return nil, &Error{Failure: TimedOut, Path: sqlPath, Detail: timeout.String()}
 	}
@@ -135,7 +132,7 @@ func (c *Client) takeSlot(ctx context.Context, slots chan struct{}) error {
 	case slots <- struct{}{}:
 		return nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return abandoned(ctx, sqlPath)
 	case <-time.After(c.route.Load().ReadTimeout):
 		return &Error{Failure: Busy, Path: sqlPath}
 	}

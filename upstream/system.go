@@ -1,42 +1,29 @@
 package upstream
 
-import (
-	"context"
-	"time"
-)
-
-const probeTimeout = 3 * time.Second
+import "context"
 
 type noArguments struct{}
 
-// Version gives the kernel's version once it has booted. It does not prove that the token is good.
-func (c *Client) Version(ctx context.Context) (string, error) {
-	if err := c.checkBooted(ctx); err != nil {
-		return "", err
-	}
-	return call[string](ctx, c, Request{Path: "/api/system/version", probe: true}, noArguments{})
+// Settings is the part of the owner's settings in SiYuan that changes what the gateway must do.
+type Settings struct {
+	ReadOnly bool `json:"readonly"`
+	FileTree struct {
+		// AllowCreateDeeper lifts the limit on how deep documents nest.
+		AllowCreateDeeper bool `json:"allowCreateDeeper"`
+	} `json:"fileTree"`
 }
 
-// CheckToken makes the cheapest call that needs the token.
-func (c *Client) CheckToken(ctx context.Context) error {
-	_, err := Read[Ignored](ctx, c, "/api/block/checkBlockExist", IDArgument{"20000101000000-0000000"})
-	return err
+// Settings asks for the owner's present settings.
+func (c *Client) Settings(ctx context.Context) (Settings, error) {
+	return c.settings(ctx, Request{})
 }
 
-func (c *Client) checkBooted(ctx context.Context) error {
-	route := c.route.Load()
-	boot, err := call[struct {
-		Progress *float64 `json:"progress"`
-	}](ctx, c, Request{Path: "/api/system/bootProgress", probe: true}, noArguments{})
-	if err == nil && boot.Progress != nil && *boot.Progress < 100 {
-		err = &Error{Failure: Booting}
-	}
-	// An odd reply says nothing about booting, and the real call will describe it better.
-	if Failed(err, BadReply) || Failed(err, Refused) {
-		err = nil
-	}
-	route.booted.Store(err == nil)
-	return err
+func (c *Client) settings(ctx context.Context, request Request) (Settings, error) {
+	request.Path = "/api/system/getConf"
+	reply, err := call[struct {
+		Conf Settings `json:"conf"`
+	}](ctx, c, request, noArguments{})
+	return reply.Conf, err
 }
 
 // Notebook is a row of the kernel's notebook list.

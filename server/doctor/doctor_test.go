@@ -85,7 +85,7 @@ func TestSoundSetUpPassesEveryCheck(t *testing.T) {
 			t.Errorf("%+v", finding)
 		}
 	}
-	if len(report.Findings) != 11 || report.Failed() {
+	if len(report.Findings) != 12 || report.Failed() {
 		t.Errorf("the report is %+v", report)
 	}
 }
@@ -98,17 +98,19 @@ func TestEachFaultIsFoundAloneWithItsFix(t *testing.T) {
 		skipped int
 		harm    func(*patient)
 	}{
-		"broken config":    {"config", Failure, "Mend", 7, func(p *patient) { p.ConfigErr, p.Kernel = errors.New("line 3"), nil }},
+		"broken config":    {"config", Failure, "Mend", 8, func(p *patient) { p.ConfigErr, p.Kernel = errors.New("line 3"), nil }},
 		"no config":        {"config", Warning, "gatewayd grant", 0, func(p *patient) { must(p.t, os.Remove(p.ConfigPath)) }},
 		"read-only config": {"config", Warning, "write", 0, func(p *patient) { must(p.t, os.Chmod(p.ConfigPath, 0o400)) }},
 		"broken tokens":    {"tokens", Failure, "Mend", 0, func(p *patient) { p.TokensErr = errors.New("agents.json") }},
 		"open folder":      {"file_modes", Warning, "chmod", 0, func(p *patient) { must(p.t, os.Chmod(p.StateDir, 0o755)) }},
 		"not running":      {"gateway", Warning, "--listen", 0, func(p *patient) { p.Running = false }},
 		"full disk":        {"gateway", Failure, "disk", 0, func(p *patient) { p.AuditFailing = true }},
-		"kernel is itself": {"kernel", Failure, "SIYUAN_API_URL", 6, func(p *patient) { p.Kernel = connect(p.t, "http://"+p.Address.String(), "") }},
-		"kernel booting":   {"kernel", Failure, "Start SiYuan", 6, answering("/api/system/bootProgress", `{"code":0,"data":{"progress":30}}`)},
+		"kernel is itself": {"kernel", Failure, "SIYUAN_API_URL", 7, func(p *patient) { p.Kernel = connect(p.t, "http://"+p.Address.String(), "") }},
+		"kernel booting":   {"kernel", Failure, "Let it finish", 7, answering("/api/system/bootProgress", `{"code":0,"data":{"progress":30}}`)},
+		"old kernel":       {"kernel", Failure, "3.7.0", 7, answering("/api/system/version", `{"code":0,"data":"3.6.5"}`)},
+		"half failing":     {"kernel_lookups", Failure, "SiYuan's log", 3, answering("/api/query/sql", `{"code":-1,"msg":"disk I/O error"}`)},
 		"untested kernel":  {"kernel_version", Warning, "Use SiYuan", 0, answering("/api/system/version", `{"code":0,"data":"9.0.0"}`)},
-		"wrong token":      {"kernel_token", Failure, "API token", 3, func(p *patient) { p.Kernel = connect(p.t, p.owner.URL, "wrong") }},
+		"wrong token":      {"kernel_token", Failure, "API token", 4, func(p *patient) { p.Kernel = connect(p.t, p.owner.URL, "wrong") }},
 		"no snapshot key":  {"snapshots", Warning, "Data repo key", 0, answering("/api/repo/getRepoSnapshots", `{"code":-1,"msg":"no key"}`)},
 		"SQL runs amiss":   {"sql", Warning, "use SiYuan", 0, answering("/api/query/sql", `{"code":0,"data":[]}`)},
 		"no lock": {"kernel_lock", Failure, "Lock screen password", 0, func(p *patient) {

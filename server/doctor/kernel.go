@@ -29,6 +29,7 @@ func (e examination) kernelFindings(ctx context.Context) []Finding {
 		{"kernel_version", e.say("SiYuan's version", "思源的版本"), func(context.Context) Finding { return e.tested(version) }, false},
 		{"kernel_lock", e.say("whether SiYuan demands a token", "思源是否要求令牌"), e.lock, false},
 		{"kernel_token", e.say("SiYuan's API token", "思源的 API token"), e.token, true},
+		{"kernel_lookups", e.say("whether SiYuan answers lookups", "思源是否应答查询"), e.lookups, true},
 		{"notebooks", e.say("the config's notebooks", "配置中的笔记本"), e.notebooks, false},
 		{"snapshots", e.say("the snapshot key", "快照密钥"), e.snapshots, false},
 		{"sql", e.say("the SQL self-test", "SQL 自检"), e.sql, false},
@@ -57,7 +58,19 @@ func (e examination) reach(ctx context.Context) (version string, _ Finding) {
 				"把 SIYUAN_API_URL 或配置中的 apiUrl 设为思源的地址，通常是 %s。", upstream.DefaultURL)}
 	}
 	version, err := e.Kernel.Version(ctx)
-	if err != nil {
+	switch {
+	case upstream.Failed(err, upstream.TooOld):
+		return "", Finding{Level: Failure,
+			Summary: e.say("SiYuan %.40q is too old, so every call is refused. It cannot run SQL read-only or confirm a write.",
+				"思源 %.40q 版本过旧，所有调用都会被拒绝。它无法以只读方式执行 SQL，也无法确认写入。", version),
+			Fix: e.say("Update SiYuan to %s or later.", "请把思源升级到 %s 或更高版本。", upstream.OldestVersion)}
+	case upstream.Failed(err, upstream.Booting):
+		return "", Finding{Level: Failure,
+			Summary: e.say("SiYuan is still booting at %s.", "思源仍在 %s 上启动。", address),
+			Fix:     e.say("Let it finish. The gateway needs no restart.", "等它加载完成即可，网关无需重启。")}
+	case upstream.Failed(err, upstream.LockedOut):
+		return "", e.lockedOut()
+	case err != nil:
 		return "", Finding{Level: Failure, Detail: err.Error(),
 			Summary: e.say("SiYuan does not answer at %s.", "思源在 %s 上没有应答。", address),
 			Fix: e.say("Start SiYuan and let it finish booting. If it runs elsewhere, set SIYUAN_API_URL, or apiUrl in the config.",
@@ -99,10 +112,38 @@ func (e examination) token(ctx context.Context) Finding {
 			Summary: e.say("SiYuan rejects the gateway's API token.", "思源拒绝了网关使用的 API token。"),
 			Fix: e.say(`Copy it from SiYuan's Settings > Authentication > API token to "token" in %s. SIYUAN_TOKEN, if set, wins over that.`,
 				`从思源的“设置 > 鉴权 > API token”复制到 %s 的 "token" 中。如果设置了 SIYUAN_TOKEN，则以它为准。`, e.ConfigPath)}
+	case upstream.Failed(err, upstream.LockedOut):
+		return e.lockedOut()
 	case err != nil:
-		return e.undecided(err, e.say("Could not tell whether SiYuan accepts the API token.", "无法判断思源是否接受 API token。"))
+		return e.failing(err)
 	}
-	return Finding{Level: OK, Summary: e.say("SiYuan accepts the gateway's calls.", "思源接受网关的调用。")}
+	return Finding{Level: OK, Summary: e.say("SiYuan accepts the gateway's token.", "思源接受网关的令牌。")}
+}
+
+func (e examination) lockedOut() Finding {
+	return Finding{Level: Failure,
+		Summary: e.say("SiYuan has locked this machine out after too many wrong tokens.", "错误的令牌过多，思源已暂时锁定本机。"),
+		Fix: e.say("Stop the program that sends a wrong token, since each call extends the lock. The gateway tries again when the lock ends.",
+			"请停止发送错误令牌的程序，每次调用都会延长锁定。锁定结束后网关会自动重试。")}
+}
+
+func (e examination) lookups(ctx context.Context) Finding {
+	switch err := e.Kernel.CheckLookups(ctx); {
+	case upstream.Failed(err, upstream.ReadOnly):
+		return Finding{Level: Failure,
+			Summary: e.say("SiYuan runs in read-only mode, in which it refuses the SQL that the gateway needs, even for reading.",
+				"思源以只读模式运行，会拒绝网关所需的 SQL，连读取也无法进行。"),
+			Fix: e.say("Start SiYuan without --readonly. To keep agents from writing, give them only R.", "启动思源时去掉 --readonly。若不想让智能体写入，只授予 R 即可。")}
+	case err != nil:
+		return e.failing(err)
+	}
+	return Finding{Level: OK, Summary: e.say("SiYuan lists its notebooks and finds blocks.", "思源能列出笔记本并查找块。")}
+}
+
+func (e examination) failing(err error) Finding {
+	return Finding{Level: Failure, Detail: err.Error(),
+		Summary: e.say("SiYuan gives its version, but fails the calls that agents need.", "思源能返回版本号，但智能体所需的调用都失败了。"),
+		Fix:     e.say("Look at SiYuan's log and at any proxy in front of it, or restart SiYuan.", "请查看思源的日志和它前面的代理，或重启思源。")}
 }
 
 func (e examination) notebooks(ctx context.Context) Finding {

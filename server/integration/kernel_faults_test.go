@@ -60,13 +60,12 @@ func TestKernelFaultsAreNamedAndLetNothingThrough(t *testing.T) {
 		status int
 		cause  string
 	}{
-		"token rejected": {answer(401, `{"code":-1,"msg":"Auth failed"}`), 502, "rejected the gateway's API token"},
-		"index closed":   {answer(200, `{"code":1,"msg":"sql: database is closed"}`), 503, "shutting down"},
-		"HTML":           {answer(200, "<html>"+marker), 502, "is this address really SiYuan"},
-		"other JSON":     {answer(200, `{"hello":1}`), 502, "is this address really SiYuan"},
-		"empty 200":      {answer(200, ""), 502, "it is empty"},
-		"error page":     {answer(500, marker), 502, "HTTP 500"},
-		"redirect":       {answer(302, ""), 502, "HTTP 302"},
+		"index closed": {answer(200, `{"code":1,"msg":"sql: database is closed"}`), 503, "shutting down"},
+		"HTML":         {answer(200, "<html>"+marker), 502, "is this address really SiYuan"},
+		"other JSON":   {answer(200, `{"hello":1}`), 502, "is this address really SiYuan"},
+		"empty 200":    {answer(200, ""), 502, "it is empty"},
+		"error page":   {answer(500, marker), 502, "HTTP 500"},
+		"redirect":     {answer(302, ""), 502, "HTTP 302"},
 		"half a body": {func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			w.Header().Set("Content-Length", "500")
 			io.WriteString(w, `{"code":0,"msg":"","data":{`)
@@ -86,6 +85,44 @@ func TestKernelFaultsAreNamedAndLetNothingThrough(t *testing.T) {
 	w.Tap.Intercept(answer(200, `{"code":0,"msg":"","data":null}`))
 	w.Tool("list_notebooks", nil).Want(http.StatusBadGateway, "listed nothing")
 	w.Tool("get_document_content", args{"document_id": id}).Want(http.StatusForbidden)
+}
+
+func TestAKernelThatCannotBeUsedIsNamedEverywhere(t *testing.T) {
+	const refusal = `{"code":-1,"msg":"只读","data":{"closeTimeout":5000}}`
+	type reply struct {
+		status int
+		body   string
+	}
+	for name, test := range map[string]struct {
+		replies map[string]reply
+		status  int
+		cause   string
+	}{
+		"too old":        {map[string]reply{"/api/system/version": {200, `{"code":0,"msg":"","data":"3.6.5"}`}}, 503, "too old"},
+		"token rejected": {map[string]reply{"/api/template/renderSprig": {401, ""}}, 502, "rejected the gateway's API token"},
+		"locked out":     {map[string]reply{"/api/template/renderSprig": {429, ""}}, 503, "locked this machine out"},
+		"half failing":   {map[string]reply{"/api/query/sql": {500, ""}}, 502, "HTTP 500"},
+		"read-only": {map[string]reply{
+			"/api/template/renderSprig": {200, refusal}, "/api/query/sql": {200, refusal},
+			"/api/system/getConf": {200, `{"code":0,"msg":"","data":{"conf":{"readonly":true}}}`},
+		}, 503, "--readonly"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			kernel := kerneltest.OpenSample(t)
+			id, tap := kernel.CreateDoc(kernel.CreateNotebook("Work"), "/Open", "words"), servertest.NewTap(t, kernel.URL)
+			tap.Intercept(func(w http.ResponseWriter, r *http.Request, kernel http.Handler) {
+				if faulty, found := test.replies[r.URL.Path]; found {
+					w.WriteHeader(faulty.status)
+					io.WriteString(w, faulty.body)
+					return
+				}
+				kernel.ServeHTTP(w, r)
+			})
+			g := servertest.Start(t, servertest.Options{KernelURL: tap.URL, KernelToken: kernel.Token})
+			g.Get("/readyz").Want(http.StatusServiceUnavailable, test.cause)
+			g.Tool("get_document_content", args{"document_id": id}).Want(test.status, test.cause)
+		})
+	}
 }
 
 func TestBootingKernelIsA503(t *testing.T) {

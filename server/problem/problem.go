@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 
@@ -124,16 +125,7 @@ func From(err error) *Problem {
 		return &copied
 	}
 	if kernel, ok := errors.AsType[*upstream.Error](err); ok {
-		code := KernelFailed
-		switch kernel.Failure {
-		case upstream.Unreachable, upstream.Booting, upstream.IndexClosed, upstream.Busy:
-			code = KernelUnavailable
-		case upstream.TimedOut:
-			code = KernelTimeout
-		case upstream.ReplyTooLarge:
-			code = TooLarge
-		}
-		return New(code, "%s", kernel).Because(err)
+		return fromKernel(kernel).Because(err)
 	}
 	if oversize, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return New(TooLarge, "the request body is larger than the limit of %d bytes", oversize.Limit)
@@ -142,4 +134,26 @@ func From(err error) *Problem {
 		return New(CallerLeft, "the caller hung up")
 	}
 	return New(Internal, "the gateway failed; its own log has the cause under this request id").Because(err)
+}
+
+// kernelReasons names the states of SiYuan that the owner can mend.
+var kernelReasons = map[upstream.Failure]string{
+	upstream.Unreachable: "kernel_unreachable", upstream.Booting: "kernel_booting", upstream.IndexClosed: "kernel_booting",
+	upstream.TooOld: "kernel_too_old", upstream.ReadOnly: "kernel_read_only", upstream.LockedOut: "kernel_locked_out",
+	upstream.TokenRejected: "kernel_token_rejected", upstream.Busy: "kernel_busy",
+}
+
+func fromKernel(failure *upstream.Error) *Problem {
+	code := KernelFailed
+	switch {
+	case failure.Failure.Unavailable():
+		code = KernelUnavailable
+	case failure.Failure == upstream.TimedOut:
+		code = KernelTimeout
+	case failure.Failure == upstream.ReplyTooLarge:
+		code = TooLarge
+	}
+	found := New(code, "%s", failure).WithReason(kernelReasons[failure.Failure])
+	found.RetryAfterSeconds = int(math.Ceil(failure.RetryAfter.Seconds()))
+	return found
 }

@@ -118,6 +118,7 @@ func (t *Tap) Intercept(intercept Interceptor) {
 var lookups = []string{
 	"/api/query/sql", "/api/filetree/getPathByID", "/api/notebook/lsNotebooks",
 	"/api/system/bootProgress", "/api/system/version", "/api/block/checkBlockExist",
+	"/api/template/renderSprig", "/api/system/getConf",
 }
 
 // During gives the paths that the kernel saw while act ran, lookups aside.
