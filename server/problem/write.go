@@ -33,6 +33,10 @@ func Write(w http.ResponseWriter, r *http.Request, err error) {
 		WriteJSON(w, found.Status, envelope{found.Status, found.Detail, found})
 		return
 	}
+	if found.Code == PendingApproval {
+		WriteJSON(w, found.Status, found)
+		return
+	}
 	write(w, found.Status, "application/problem+json", found)
 }
 

@@ -7,6 +7,7 @@ import (
 	"gatewayd/catalogcache/resolve"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes"
+	"gatewayd/server/notes/change"
 	"gatewayd/server/notes/write"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
@@ -14,9 +15,10 @@ import (
 
 // Config is what the tools work with.
 type Config struct {
-	Notes  *notes.Notes
-	Writer *write.Writer
-	Guard  *guard.Guard
+	Notes   *notes.Notes
+	Writer  *write.Writer
+	Changes *change.Writer
+	Guard   *guard.Guard
 	// Resolver gives the resolver for the current catalog settings.
 	Resolver func() *resolve.Resolver
 }
@@ -25,6 +27,7 @@ type Config struct {
 type Table struct {
 	notes    *notes.Notes
 	writer   *write.Writer
+	changes  *change.Writer
 	kernel   *upstream.Client
 	guard    *guard.Guard
 	resolver func() *resolve.Resolver
@@ -36,7 +39,7 @@ type Table struct {
 
 // New builds the table.
 func New(config Config) *Table {
-	t := &Table{notes: config.Notes, writer: config.Writer, kernel: config.Notes.Kernel, guard: config.Guard, resolver: config.Resolver}
+	t := &Table{notes: config.Notes, writer: config.Writer, changes: config.Changes, kernel: config.Notes.Kernel, guard: config.Guard, resolver: config.Resolver}
 	t.tools = []*Tool{
 		t.siyuanDiscover(),
 		t.listNotebooks(),

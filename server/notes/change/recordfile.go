@@ -1,0 +1,105 @@
+package change
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A record's file has one JSON object a line, and each line sets some fields, so a torn line loses only itself.
+// The plan has a line of its own, which a list need not decode.
+const extension = ".jsonl"
+
+var planLine = []byte(`{"plan":`)
+
+// errNotFound is an id that was never stored, or whose record has expired.
+var errNotFound = errors.New("no such operation")
+
+// encode puts the plan first, so that a file which a crash has cut short has no id, and counts as missing.
+// Every line starts with a line break, which closes off a torn one before it.
+func encode(record Record) ([]byte, error) {
+	var text []byte
+	if record.Plan != nil {
+		text = fmt.Appendf(nil, "\n%s%s}", planLine, record.Plan)
+	}
+	record.Plan = nil
+	line, err := json.Marshal(record, storing)
+	return append(append(text, '\n'), line...), err
+}
+
+func readRecord(path string, withPlan bool) (record Record, err error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return record, errNotFound
+	} else if err != nil {
+		return record, err
+	}
+	for line := range bytes.Lines(text) {
+		if !withPlan && bytes.HasPrefix(line, planLine) || !jsontext.Value(line).IsValid(storing) {
+			continue
+		}
+		if err := json.Unmarshal(line, &record, storing); err != nil {
+			return Record{}, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	switch {
+	case record.ID == "":
+		return Record{}, errNotFound
+	case record.Format != format:
+		return Record{}, fmt.Errorf("%s is not a record of format %d", path, format)
+	}
+	return record, nil
+}
+
+// writeSynced returns once the file is on disk. If that fails, there is no file.
+func writeSynced(path string, text []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	// Side by side, the two syncs can share one commit of the file system's journal.
+	var syncs sync.WaitGroup
+	defer syncs.Wait()
+	syncs.Go(func() {
+		if folder, err := os.Open(filepath.Dir(path)); err == nil {
+			_ = folder.Sync() // Not every platform can sync a folder.
+			folder.Close()
+		}
+	})
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		os.Remove(path)
+	}
+	return err
+}
+
+func removeFile(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// recordFiles lists a folder's records. A folder that is missing has none.
+func recordFiles(dir string) (files []fs.FileInfo, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == extension {
+			files = append(files, info)
+		}
+	}
+	return files, err
+}
