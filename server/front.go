@@ -156,25 +156,6 @@ func (s *Server) identify(r *http.Request, ownerOnly bool) (policy.Identity, *pr
 	return identity, nil
 }
 
-// limitBody refuses a body past the limit, at once if its length is declared.
-func (s *Server) limitBody(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		settings := s.settings.Load()
-		limit := settings.MaxBodyBytes
-		if r.URL.Path == "/api/asset/upload" {
-			limit = settings.MaxUploadBytes
-		}
-		if r.ContentLength > limit {
-			problem.Write(w, r, &http.MaxBytesError{Limit: limit})
-			return
-		}
-		if r.ContentLength < 0 {
-			r.Body = http.MaxBytesReader(w, r.Body, limit)
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
 // Listen binds address. Anything but loopback needs allowRemote.
 func Listen(address string, allowRemote bool) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"gatewayd/audit/policy"
@@ -56,6 +57,7 @@ type Server struct {
 	notes    *notes.Notes
 	tools    *tools.Table
 
+	bodies   bodyRoom
 	probes   singleflight.Group
 	watch    kernelWatch
 	stopping atomic.Bool
@@ -66,6 +68,7 @@ type Server struct {
 // Open claims the state folder and reads the config. It does not need SiYuan to be up.
 func Open(config Config) (_ *Server, err error) {
 	s := &Server{config: config, logger: config.Logger, address: config.Listener.Addr().(*net.TCPAddr), metrics: metrics.New(config.Version)}
+	s.bodies.all = semaphore.NewWeighted(bodyBytesAllTokens)
 	s.onClose(func() { config.Listener.Close() })
 	defer func() {
 		if err != nil {

@@ -105,9 +105,15 @@ func (h *handler) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.
 	}
 	failure := problem.From(err)
 	failure.RequestID = caller.RequestID
-	failed := reply(failure)
-	failed.IsError, failed.Content = true, append([]sdk.Content{&sdk.TextContent{Text: failure.Detail}}, failed.Content...)
-	return failed, nil
+	// The text has the sentence, and then the other details without it.
+	details := problem.JSON(struct {
+		*problem.Problem
+		Detail string `json:"detail,omitzero"`
+	}{Problem: failure})
+	return &sdk.CallToolResult{
+		IsError: true, StructuredContent: json.RawMessage(problem.JSON(failure)),
+		Content: []sdk.Content{&sdk.TextContent{Text: failure.Detail}, &sdk.TextContent{Text: string(details)}},
+	}, nil
 }
 
 func (h *handler) run(ctx context.Context, caller guard.Caller, params *sdk.CallToolParamsRaw) (_ any, err error) {

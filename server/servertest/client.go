@@ -121,7 +121,6 @@ func (c Client) Tool(name string, arguments any) Reply {
 		c.t.Fatalf("%s gave no tool result: %s", name, reply.Body)
 	}
 	if reply.Body = message.Result.Structured; message.Result.IsError {
-		reply.Body = []byte(message.Result.Content[len(message.Result.Content)-1].Text)
 		reply.Status = reply.Problem().Status
 	}
 	return reply

@@ -21,7 +21,7 @@ import (
 // ReadBody reads a request body that the front middleware has already bounded.
 func ReadBody(r *http.Request) ([]byte, error) {
 	// A claimed length reserves only so much, or idle connections could claim all memory.
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 1<<20)+bytes.MinRead))
+	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
 	_, err := body.ReadFrom(r.Body)
 	if _, oversize := errors.AsType[*http.MaxBytesError](err); err != nil && !oversize {
 		return nil, problem.Invalid("the request body did not arrive whole").Because(err)

@@ -28,7 +28,7 @@ func CallSchema() *Schema { return InputSchema(reflect.TypeFor[callArguments]())
 func (t *Table) DecodeCall(caller guard.Caller, name string, arguments []byte, idempotencyKey string) (*Call, error) {
 	if name == CallName {
 		var named callArguments
-		if err := strict.Decode(arguments, &named); err != nil {
+		if err := strict.DecodeLoosely(arguments, &named); err != nil {
 			return nil, err
 		}
 		name, arguments = named.Name, problem.JSON(named.Arguments)

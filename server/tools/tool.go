@@ -87,7 +87,7 @@ func define[Arguments, Result any](about About, declare needs[Arguments], run fu
 				options = writing.writeOptions()
 			}
 			options.IdempotencyKey = idempotencyKey
-			if err := strict.Decode(body, arguments); err != nil {
+			if err := strict.DecodeLoosely(body, arguments); err != nil {
 				return nil, err
 			}
 			if idempotencyKey != "" && options.IdempotencyKey != idempotencyKey {
