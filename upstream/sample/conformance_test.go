@@ -109,6 +109,10 @@ func TestProbesAnswer(t *testing.T) {
 	f := open(t)
 	contains(t, "version", data[string](f, "/api/system/version", nil), "3.")
 	equal(t, "progress", data[map[string]any](f, "/api/system/bootProgress", nil)["progress"], any(100.0))
+	contains(t, "settings", string(f.Raw("/api/system/getConf", nil).Data), `"allowCreateDeeper":false`)
+	contains(t, "template", data[string](f, "/api/template/renderSprig", args{"template": `{{now | date "year 2006"}}`}), "year 20")
+	f.Call("/api/ui/reloadProtyle", args{"id": f.work}, nil)
+	contains(t, "notice", string(f.Raw("/api/notification/pushMsg", args{"msg": "hello"}).Data), `"id"`)
 	if now := time.UnixMilli(data[int64](f, "/api/system/currentTime", nil)); now.Year() < 2020 {
 		t.Errorf("currentTime is %v, so not in milliseconds", now)
 	}

@@ -192,25 +192,37 @@ func (w *Workspace) createDocAtPath(args createAtPathArgs) (any, error) {
 	return idArgs{id}, err
 }
 
+// renderTemplate knows only the functions for dates.
+func renderTemplate(source string) (string, error) {
+	var text strings.Builder
+	parsed, err := template.New("").Funcs(template.FuncMap{
+		"now":  time.Now,
+		"date": func(layout string, t time.Time) string { return t.Format(layout) },
+	}).Parse(source)
+	if err == nil {
+		err = parsed.Execute(&text, nil)
+	}
+	return text.String(), err
+}
+
+type templateArgs struct {
+	Template string `json:"template"`
+}
+
+func (*Workspace) renderSprig(args templateArgs) (any, error) { return renderTemplate(args.Template) }
+
 func (w *Workspace) dailyNote(box nodeID) (*document, error) {
 	if !w.isOpen(box) {
 		return nil, &failure{code: 1, msg: "notebook not found"}
 	}
-	var hpath strings.Builder
-	savePath, err := template.New("").Funcs(template.FuncMap{
-		"now":  time.Now,
-		"date": func(layout string, t time.Time) string { return t.Format(layout) },
-	}).Parse(w.notebook(box).Conf.DailyNoteSavePath)
-	if err == nil {
-		err = savePath.Execute(&hpath, nil)
-	}
+	hpath, err := renderTemplate(w.notebook(box).Conf.DailyNoteSavePath)
 	if err != nil {
 		return nil, err
 	}
 	var doc *document
-	if found := w.docsTitled(box, path.Clean("/"+hpath.String())); len(found) > 0 {
+	if found := w.docsTitled(box, path.Clean("/"+hpath)); len(found) > 0 {
 		doc = found[0]
-	} else if doc, err = w.createDoc(createArgs{Notebook: box, Path: hpath.String()}); err != nil {
+	} else if doc, err = w.createDoc(createArgs{Notebook: box, Path: hpath}); err != nil {
 		return nil, err
 	}
 	today := time.Now().Format("20060102")

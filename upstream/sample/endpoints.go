@@ -16,9 +16,13 @@ type endpoint func(*Workspace, *http.Request) (any, error)
 // endpoints is everything that the sample answers. A new row needs a
 // conformance test, which holds it to the real kernel.
 var endpoints = map[string]endpoint{
-	"/api/system/version":      bare(func(*Workspace) (any, error) { return Version, nil }),
-	"/api/system/currentTime":  bare(func(*Workspace) (any, error) { return time.Now().UnixMilli(), nil }),
-	"/api/system/bootProgress": bare((*Workspace).bootProgress),
+	"/api/system/version":       bare(func(*Workspace) (any, error) { return Version, nil }),
+	"/api/system/currentTime":   bare(func(*Workspace) (any, error) { return time.Now().UnixMilli(), nil }),
+	"/api/system/bootProgress":  fixed(`{"details": "v` + Version + ` Finishing boot...", "progress": 100}`),
+	"/api/system/getConf":       fixed(`{"conf": {"readonly": false, "fileTree": {"allowCreateDeeper": false}}}`),
+	"/api/ui/reloadProtyle":     fixed("null"),
+	"/api/notification/pushMsg": fixed(`{"id": "notice0"}`),
+	"/api/template/renderSprig": call((*Workspace).renderSprig, "template"),
 
 	"/api/sqlite/flushTransaction": bare(func(w *Workspace) (any, error) { return nil, w.flush() }),
 	"/api/query/sql":               unlocked((*Workspace).querySQL),
@@ -88,6 +92,11 @@ var endpoints = map[string]endpoint{
 	"/api/repo/checkoutRepo":     call((*Workspace).checkoutRepo, "id"),
 }
 
+// fixed always answers with the same JSON.
+func fixed(data string) endpoint {
+	return func(*Workspace, *http.Request) (any, error) { return jsontext.Value(data), nil }
+}
+
 // bare runs a handler that takes no arguments, with the workspace locked.
 func bare(handle func(*Workspace) (any, error)) endpoint {
 	return func(w *Workspace, _ *http.Request) (any, error) {
@@ -132,11 +141,4 @@ func unlocked[Args any](handle func(*Workspace, context.Context, Args) (any, err
 		}
 		return handle(w, r.Context(), args)
 	}
-}
-
-func (*Workspace) bootProgress() (any, error) {
-	return struct {
-		Details  string `json:"details"`
-		Progress int    `json:"progress"`
-	}{"v" + Version + " Finishing boot...", 100}, nil
 }

@@ -72,7 +72,7 @@ func (w *Workspace) Close() error { return w.index.close() }
 // ServeHTTP answers in the kernel's envelope, or with its plain 404.
 func (w *Workspace) ServeHTTP(rw http.ResponseWriter, r *http.Request) {
 	endpoint, known := endpoints[r.URL.Path]
-	probe := strings.HasPrefix(r.URL.Path, "/api/system/")
+	probe := strings.HasPrefix(r.URL.Path, "/api/system/") && r.URL.Path != "/api/system/getConf"
 	if !known || r.Method != http.MethodPost && !(probe && r.Method == http.MethodGet) {
 		rw.WriteHeader(http.StatusNotFound)
 		fmt.Fprint(rw, "404 page not found")
