@@ -94,7 +94,7 @@ func Open(config Config) (_ *Server, err error) {
 	}})
 	s.onClose(s.kernel.Close)
 	s.guard = guard.New(guard.Config{Kernel: s.kernel, Policy: s.policy, Tokens: s.tokens, Trail: s.trail, Metrics: s.metrics, Logger: s.logger})
-	s.notes = notes.New(s.kernel)
+	s.notes = notes.New(s.kernel, func() []string { return s.settings.Load().RemoteHosts })
 	s.closers = append(s.closers, s.notes.Close)
 	s.openTools()
 	s.router = s.routes()

@@ -11,6 +11,7 @@ import (
 
 	"gatewayd/audit/policy"
 	"gatewayd/catalogcache"
+	"gatewayd/server/notes/content/inert"
 	"gatewayd/server/strict"
 	"gatewayd/upstream"
 )
@@ -20,6 +21,8 @@ type Settings struct {
 	// AllowedHosts and AllowedOrigins add to the loopback names and the gateway's own origin.
 	AllowedHosts   []string `json:"allowedHosts"`
 	AllowedOrigins []string `json:"allowedOrigins"`
+	// RemoteHosts are the hosts from which content that agents write may load images and frames.
+	RemoteHosts []string `json:"remoteHosts"`
 
 	MaxBodyBytes        int64 `json:"maxBodyBytes"`
 	MaxUploadBytes      int64 `json:"maxUploadBytes"`
@@ -82,6 +85,11 @@ func SettingsOf(snapshot *policy.Snapshot) (Settings, error) {
 	} {
 		if bound.value < bound.least || bound.value > bound.most {
 			return settings, snapshot.GatewayError(bound.pointer, fmt.Errorf("%q must be from %d to %d", "gateway"+bound.pointer, bound.least, bound.most))
+		}
+	}
+	for _, host := range settings.RemoteHosts {
+		if !inert.IsHost(host) {
+			return settings, snapshot.GatewayError("/remoteHosts", fmt.Errorf(`"gateway/remoteHosts" has %q, which is not a host name such as "example.com"`, host))
 		}
 	}
 	if err := settings.Catalog.Validate(); err != nil {

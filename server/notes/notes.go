@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/content"
 	"gatewayd/upstream"
 	"gatewayd/upstream/sqlscope"
 )
@@ -13,6 +14,8 @@ import (
 // Notes works on one kernel. It keeps no note text between calls.
 type Notes struct {
 	Kernel *upstream.Client
+	// Content checks what goes into a document, and hides borrowed text in what comes out.
+	Content *content.Filter
 	// Turns orders the writes of all surfaces.
 	Turns Turns
 
@@ -27,8 +30,9 @@ type Notes struct {
 }
 
 // New makes Notes. It does not contact the kernel.
-func New(kernel *upstream.Client) *Notes {
-	return &Notes{Kernel: kernel, confiner: sqlscope.NewConfiner()}
+func New(kernel *upstream.Client, remoteHosts func() []string) *Notes {
+	filter := content.New(content.Config{Kernel: kernel, RemoteHosts: remoteHosts})
+	return &Notes{Kernel: kernel, Content: filter, confiner: sqlscope.NewConfiner()}
 }
 
 // Close frees the embedded SQLite.

@@ -98,7 +98,9 @@ func (f *findings) element(tag html.Token) {
 	}
 }
 
-func isAddressAttribute(name string) bool { return name == "src" || name == "data-src" || name == "poster" }
+func isAddressAttribute(name string) bool {
+	return name == "src" || name == "data-src" || name == "poster"
+}
 
 func shorten(name string) string { return strings.ToValidUTF8(name[:min(len(name), 40)], "") }
 
