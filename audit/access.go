@@ -92,6 +92,9 @@ func (a Access) nearest(place Place, uncovered Permissions, find func(id string)
 
 // GrantedPages gives the sorted ids in the agent's grants that may be documents: all but the listed notebooks.
 func (a Access) GrantedPages() []string {
+	if !a.Agent.Named {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.Agent.Grants)), a.Rules.ListsNotebook)
 }
 
@@ -110,9 +113,7 @@ func (a Access) HasPages() bool {
 // Whether it does depends on where they are now.
 func (a Access) Openings(wanted Permissions) []string {
 	ids := slices.DeleteFunc(a.GrantedPages(), func(id string) bool { return !a.Agent.Grants[id].Has(wanted) })
-	// Nothing opens below NONE, so a page rule opens only below a rule that has other letters.
-	fallsShort := func(rule Rule) bool { return rule.Permissions != None && !rule.Permissions.Has(wanted) }
-	if !Unlisted.Has(wanted) || slices.ContainsFunc(a.Rules.all, fallsShort) {
+	if a.Rules.CanOpen(wanted) {
 		for _, rule := range a.Rules.documents {
 			if rule.Permissions.Has(wanted) {
 				ids = append(ids, rule.ID)

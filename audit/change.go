@@ -42,12 +42,31 @@ type Change struct {
 	Token    *TokenInfo      `json:"token,omitzero"`
 }
 
-// NotebookChange is a notebook's permissions before and after.
+// NotebookChange is the rule of a notebook or a page, before and after.
 type NotebookChange struct {
-	ID     string      `json:"id"`
-	Name   string      `json:"name"`
-	Before Permissions `json:"before"`
-	After  Permissions `json:"after"`
+	ID string `json:"id"`
+	// Name is empty for a page, since the audit log holds no titles.
+	Name      string      `json:"name"`
+	Document  bool        `json:"document,omitzero"`
+	Before    Permissions `json:"before"`
+	After     Permissions `json:"after"`
+	AskBefore Permissions `json:"ask_before,omitzero"`
+	AskAfter  Permissions `json:"ask_after,omitzero"`
+	// Added and Removed mark a page that had, or has, no rule of its own. Before or After then means nothing.
+	Added   bool `json:"added,omitzero"`
+	Removed bool `json:"removed,omitzero"`
+}
+
+// Transition gives "R -> RWD ask D" or "no rule -> NONE".
+func (c NotebookChange) Transition() string {
+	before, after := DescribeLetters(c.Before, c.AskBefore), DescribeLetters(c.After, c.AskAfter)
+	if c.Added {
+		before = "no rule"
+	}
+	if c.Removed {
+		after = "no rule"
+	}
+	return before + " -> " + after
 }
 
 // TokenInfo describes a token without its secret.
@@ -65,8 +84,10 @@ type TokenInfo struct {
 // String describes the change in one line that is safe for a terminal.
 func (c Change) String() string {
 	switch {
+	case c.Notebook != nil && c.Notebook.Document:
+		return fmt.Sprintf("page %s: %s (%s)", c.Notebook.ID, c.Notebook.Transition(), c.Source)
 	case c.Notebook != nil:
-		return fmt.Sprintf("notebook %s %q: %s -> %s (%s)", c.Notebook.ID, c.Notebook.Name, c.Notebook.Before, c.Notebook.After, c.Source)
+		return fmt.Sprintf("notebook %s %q: %s (%s)", c.Notebook.ID, c.Notebook.Name, c.Notebook.Transition(), c.Source)
 	case c.Token != nil:
 		return fmt.Sprintf("%s %q (%s)", c.Kind, c.Token.Name, c.Source)
 	}

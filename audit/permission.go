@@ -89,3 +89,19 @@ func (p *Permissions) UnmarshalJSON(data []byte) error {
 	*p = parsed
 	return err
 }
+
+// CheckAsk refuses letters that cannot wait for approval.
+func CheckAsk(ask Permissions) error {
+	if ask.Has(Read) {
+		return errors.New("only W and D can wait for approval, not R")
+	}
+	return nil
+}
+
+// DescribeLetters gives "RW", or "RWD ask D".
+func DescribeLetters(permissions, ask Permissions) string {
+	if ask == None {
+		return permissions.String()
+	}
+	return permissions.String() + " ask " + ask.String()
+}

@@ -19,6 +19,14 @@ type Rule struct {
 	Ask Permissions `json:"ask,omitzero"`
 }
 
+// Kind gives "notebook" or "document", for messages.
+func (r Rule) Kind() string {
+	if r.Document {
+		return "document"
+	}
+	return "notebook"
+}
+
 // Unlisted is what a notebook without a rule allows.
 const Unlisted = Read
 
@@ -64,4 +72,11 @@ func (r Rules) Find(id string) (Rule, bool) {
 func (r Rules) ListsNotebook(id string) bool {
 	rule, listed := r.byID[id]
 	return listed && !rule.Document
+}
+
+// CanOpen reports whether a page rule could give wanted where the page's parent lacks it.
+// Nothing opens below NONE, so that takes a place that has other letters.
+func (r Rules) CanOpen(wanted Permissions) bool {
+	return !Unlisted.Has(wanted) ||
+		slices.ContainsFunc(r.all, func(rule Rule) bool { return rule.Permissions != None && !rule.Permissions.Has(wanted) })
 }

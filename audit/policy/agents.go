@@ -24,8 +24,13 @@ const maxNameLength = 40
 var (
 	// ErrInvalidAgent marks a name, grant, expiry or rate that cannot be used.
 	ErrInvalidAgent = errors.New("invalid agent")
-	ErrNameTaken    = errors.New("that name is taken")
-	ErrNoSuchAgent  = errors.New("no such agent")
+	// The next three are kinds of ErrInvalidAgent.
+	ErrMalformedName = fmt.Errorf("%w: a name has 1 to %d of A-Z, a-z, 0-9, '.', '_' and '-', and begins with a letter or digit", ErrInvalidAgent, maxNameLength)
+	ErrReservedName  = fmt.Errorf("%w: the name is reserved", ErrInvalidAgent)
+	ErrExpiryPassed  = fmt.Errorf("%w: the expiry lies in the past", ErrInvalidAgent)
+
+	ErrNameTaken   = errors.New("that name is taken")
+	ErrNoSuchAgent = errors.New("no such agent")
 )
 
 // agentsFile is agents.json.
@@ -58,15 +63,18 @@ func checkAgent(agent audit.TokenInfo) error {
 	}
 	switch {
 	case name == "" || len(name) > maxNameLength || strings.ContainsFunc(agent.Name, foreign) || strings.IndexAny(name, punctuation) == 0:
-		return fmt.Errorf("%w: a name has 1 to %d of A-Z, a-z, 0-9, '.', '_' and '-', and begins with a letter or digit", ErrInvalidAgent, maxNameLength)
+		return ErrMalformedName
 	case name == DefaultName || name == AdminName || name == AnonymousName:
-		return fmt.Errorf("%w: the name %q is reserved", ErrInvalidAgent, agent.Name)
+		return fmt.Errorf("%w: %q", ErrReservedName, agent.Name)
 	case agent.RatePerMinute < 0:
 		return fmt.Errorf("%w: the rate cannot be negative", ErrInvalidAgent)
 	}
+	if err := audit.CheckAsk(agent.Ask); err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalidAgent, err)
+	}
 	for id := range agent.Grants {
 		if !IsNotebookID(id) {
-			return fmt.Errorf("%w: %q is not a notebook id %s", ErrInvalidAgent, id, notebookIDForm)
+			return fmt.Errorf("%w: %q is not the id of a notebook or a document, %s", ErrInvalidAgent, id, idForm)
 		}
 	}
 	return nil

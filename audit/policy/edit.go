@@ -13,8 +13,8 @@ import (
 	"gatewayd/audit"
 )
 
-// withRules gives the file's text with these rules changed or added, and all else as the owner wrote it.
-func (s *Snapshot) withRules(rules []audit.Rule) []byte {
+// edited gives the file's text with the rules, stamp and connection of next, and all else as the owner wrote it.
+func (s *Snapshot) edited(next version) []byte {
 	tree, _ := parseSyntax(s.text) // It parsed before. Clone would lose trailing commas.
 	newline := "\n"
 	if bytes.Contains(s.text, []byte("\r\n")) {
@@ -25,27 +25,42 @@ func (s *Snapshot) withRules(rules []audit.Rule) []byte {
 	if len(root.Members) > 0 {
 		indent = cmp.Or(indentOf(root.Members[0].Name.BeforeExtra), indent)
 	}
-	if tree.Find("/notebooks") == nil {
-		addMember(root, "notebooks", &hujson.Array{}, newline+indent)
+	set := func(key string, value hujson.ValueTrimmed) { setMember(&tree, key, value, newline+indent) }
+	if connection := next.connection; connection != nil {
+		if connection.APIURL != "" {
+			set("apiUrl", quote(connection.APIURL))
+		}
+		if connection.Token != "" {
+			set("token", quote(connection.Token))
+		}
 	}
-	list := tree.Find("/notebooks").Value.(*hujson.Array)
-	position := map[string]int{}
-	for i, rule := range s.Rules.List() {
-		position[rule.ID] = i
+	rules := audit.NewRules(next.Rules)
+	for _, part := range []struct {
+		key      string
+		old, new []audit.Rule
+	}{{notebooksKey, s.written.List(), rules.List()}, {documentsKey, s.written.Documents(), rules.Documents()}} {
+		if tree.Find("/"+part.key) == nil {
+			if len(part.new) == 0 && part.key == documentsKey {
+				continue
+			}
+			set(part.key, &hujson.Array{})
+		}
+		list := tree.Find("/" + part.key).Value.(*hujson.Array)
+		for i, old := range slices.Backward(part.old) {
+			if rule, kept := rules.Find(old.ID); kept {
+				editEntry(&list.Elements[i], old, rule)
+			} else {
+				removeEntry(list, i)
+			}
+		}
+		for _, rule := range part.new {
+			if s.entries[rule.ID] == nil {
+				addEntry(list, rule, newline, indent)
+			}
+		}
 	}
-	for _, rule := range rules {
-		old, listed := s.Rules.Find(rule.ID)
-		if !listed {
-			addEntry(list, rule, newline, indent)
-			continue
-		}
-		entry := &list.Elements[position[rule.ID]]
-		if rule.Name != old.Name {
-			setMember(entry, "name", quote(rule.Name))
-		}
-		if rule.Permissions != old.Permissions {
-			setMember(entry, "permissions", letterList(rule.Permissions))
-		}
+	if next.Revision != s.revision {
+		set(revisionKey, hujson.Int(int64(next.Revision)))
 	}
 
 	// Undo what parseSyntax did for the parser.
@@ -54,6 +69,38 @@ func (s *Snapshot) withRules(rules []audit.Rule) []byte {
 		copy(text, byteOrderMark)
 	}
 	return text
+}
+
+func editEntry(entry *hujson.Value, old, rule audit.Rule) {
+	if rule.Name != old.Name {
+		setMember(entry, "name", quote(rule.Name), " ")
+	}
+	if rule.Permissions != old.Permissions {
+		setMember(entry, "permissions", letterList(rule.Permissions), " ")
+	}
+	if rule.Ask != old.Ask {
+		letters := letterList(rule.Ask)
+		if rule.Ask == audit.None {
+			letters = hujson.Literal("[]")
+		}
+		setMember(entry, "ask", letters, " ")
+	}
+}
+
+// removeEntry keeps the comments before the entry, which may belong to the one above.
+func removeEntry(list *hujson.Array, at int) {
+	following := &list.AfterExtra
+	if at+1 < len(list.Elements) {
+		following = &list.Elements[at+1].BeforeExtra
+	}
+	if before := list.Elements[at].BeforeExtra; !before.IsStandard() {
+		comments := bytes.TrimRight(before, " \t\r\n")
+		if !bytes.HasPrefix(bytes.TrimLeft(*following, " \t\r"), []byte("\n")) {
+			comments = before // It holds the line end that a // comment needs.
+		}
+		*following = slices.Concat(comments, *following)
+	}
+	list.Elements = slices.Delete(list.Elements, at, at+1)
 }
 
 func quote(text string) hujson.Literal {
@@ -95,10 +142,10 @@ func addMember(object *hujson.Object, key string, value hujson.ValueTrimmed, lea
 	})
 }
 
-func setMember(object *hujson.Value, key string, value hujson.Literal) {
+func setMember(object *hujson.Value, key string, value hujson.ValueTrimmed, lead string) {
 	member := object.Find("/" + key)
 	if member == nil {
-		addMember(object.Value.(*hujson.Object), key, value, " ")
+		addMember(object.Value.(*hujson.Object), key, value, lead)
 		return
 	}
 	// Comments inside a replaced list move in front of it.
@@ -118,8 +165,12 @@ func setMember(object *hujson.Value, key string, value hujson.Literal) {
 }
 
 func addEntry(list *hujson.Array, rule audit.Rule, newline, indent string) {
-	entry := hujson.Value{Value: hujson.Literal(fmt.Sprintf(`{ "id": %s, "name": %s, "permissions": %s }`,
-		[]byte(quote(rule.ID)), []byte(quote(rule.Name)), []byte(letterList(rule.Permissions))))}
+	text := fmt.Appendf(nil, `{ "id": %s, "name": %s, "permissions": %s`,
+		[]byte(quote(rule.ID)), []byte(quote(rule.Name)), []byte(letterList(rule.Permissions)))
+	if rule.Ask != audit.None {
+		text = append(append(text, `, "ask": `...), letterList(rule.Ask)...)
+	}
+	entry := hujson.Value{Value: hujson.Literal(append(text, " }"...))}
 	lead := indent + indent
 	if len(list.Elements) > 0 {
 		last := list.Elements[len(list.Elements)-1]

@@ -45,7 +45,7 @@ func TestKillDuringASaveLosesNeitherFileNorRecord(t *testing.T) {
 		s := homeAt(t, childHome).command()
 		for i := 0; ; i++ {
 			id := fmt.Sprintf("20260404120000-%07d", len(s.Current().Rules.List()))
-			check(s.SetPermissions(audit.Notebook{ID: id, Name: "n"}, audit.None, ""))
+			check(s.SetRule(ruleOn(audit.Notebook{ID: id, Name: "n"}, audit.None), nil))
 			if i == 0 {
 				fmt.Println("ready")
 			}
@@ -82,7 +82,7 @@ func TestAFullDiskLeavesTheFileWhole(t *testing.T) {
 	// First there is no room for the journal, then none for the config.
 	for _, limit := range []syscall.Rlimit{{Cur: 10, Max: roomy.Max}, {Cur: 2048, Max: roomy.Max}} {
 		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
-		if err := s.SetPermissions(work, audit.Full, ""); !errors.Is(err, syscall.EFBIG) || h.read() != text {
+		if err := s.SetRule(ruleOn(work, audit.Full), nil); !errors.Is(err, syscall.EFBIG) || h.read() != text {
 			t.Errorf("%v, file %q", err, h.read())
 		}
 		wantOn(t, s, workID, audit.None)
@@ -93,8 +93,53 @@ func TestAFullDiskLeavesTheFileWhole(t *testing.T) {
 		}
 	}
 	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &roomy))
-	check(s.SetPermissions(work, audit.Write, ""))
+	check(s.SetRule(ruleOn(work, audit.Write), nil))
 	h.wantChanges("Work NONE>W console")
+}
+
+func TestAccessCanBeTakenAwayOnAFullDisk(t *testing.T) {
+	if childHome == "" {
+		if output, err := sampleHome(t).child().CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
+	h := homeAt(t, childHome)
+	s, tokens := h.daemon(), h.daemonTokens()
+	first, second := must(tokens.Add(NewAgent{Name: "first"})), must(tokens.Add(NewAgent{Name: "second"}))
+	h.wantChanges("first added console", "second added console")
+	var roomy syscall.Rlimit
+	check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &roomy))
+	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: roomy.Max}))
+
+	check(s.SetRule(ruleOn(diary, audit.None), nil))
+	check(tokens.Revoke("first"))
+	check(h.command().SetRule(hiddenPage, nil))
+	check(h.commandTokens().Revoke("second"))
+	must(s.catchUp())
+	must(tokens.catchUp(true))
+	// The running daemon, then a restarted one.
+	for _, s := range []*Store{s, h.daemon()} {
+		wantOn(t, s, diaryID, audit.None)
+		wantSetting(t, s, hiddenPage, "NONE")
+	}
+	for _, tokens := range []*Tokens{tokens, h.daemonTokens()} {
+		for _, secret := range []string{first, second} {
+			if _, err := tokens.Authenticate(secret); err == nil {
+				t.Error("a revoked token works")
+			}
+		}
+	}
+
+	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &roomy))
+	must(s.catchUp())
+	must(tokens.catchUp(true))
+	h.wantChanges("个人笔记 RW>NONE console", " NONE>NONE command", "first revoked console", "second revoked command")
+	if saved := must(Load(h.path)).Rules; SettingOf(saved, ruleOn(diary, 0)) != (Setting{}) || len(saved.Documents()) != 1 || len(s.limits()) != 0 {
+		t.Errorf("with room again the file is\n%s", h.read())
+	}
+	check(s.SetRule(ruleOn(diary, audit.Read), nil))
+	wantOn(t, h.daemon(), diaryID, audit.Read)
 }
 
 func TestASecondDaemonIsRefusedUntilTheFirstDies(t *testing.T) {
@@ -155,7 +200,7 @@ func TestASaveByRootKeepsTheOwner(t *testing.T) {
 	}
 	h := sampleHome(t)
 	check(os.Chown(h.path, 1234, 1234))
-	check(h.command().SetPermissions(work, audit.Read, ""))
+	check(h.command().SetRule(ruleOn(work, audit.Read), nil))
 	if owner := must(os.Stat(h.path)).Sys().(*syscall.Stat_t).Uid; owner != 1234 {
 		t.Errorf("the owner is now %d", owner)
 	}

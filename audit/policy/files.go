@@ -129,11 +129,15 @@ func replaceFile(path string, data []byte, lastCheck func() error) error {
 	if err := atomic.ReplaceFile(draft, path); err != nil {
 		return err
 	}
+	syncFolder(dir)
+	return nil
+}
+
+func syncFolder(dir string) {
 	if folder, err := os.Open(dir); err == nil {
 		_ = folder.Sync() // Not every platform can sync a folder.
 		folder.Close()
 	}
-	return nil
 }
 
 func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }

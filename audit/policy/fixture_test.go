@@ -128,7 +128,7 @@ func aSecond() {
 
 func wantOn(t *testing.T, s *Store, id string, want audit.Permissions) {
 	t.Helper()
-	if got := (audit.Access{Rules: s.Current().Rules}).On(id); got != want {
+	if got := (audit.Access{Rules: s.Current().Rules}).At(audit.Place{Notebook: id}); got != want {
 		t.Errorf("%s has %v, want %v", id, got, want)
 	}
 }
@@ -138,4 +138,8 @@ func wantError(t *testing.T, err error, want string) {
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got error %v, want one with %q", err, want)
 	}
+}
+
+func ruleOn(notebook audit.Notebook, p audit.Permissions) audit.Rule {
+	return audit.Rule{ID: notebook.ID, Name: notebook.Name, Permissions: p}
 }

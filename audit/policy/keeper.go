@@ -33,6 +33,10 @@ type keeper struct {
 	mu sync.Mutex
 	// reloadFault keeps the watched file from taking effect; journalFault only delays the audit log.
 	reloadFault, journalFault atomic.Pointer[error]
+	// repairFault keeps the watched file from saying what is in force.
+	repairFault atomic.Pointer[error]
+	// marked is set once this process has left a marker.
+	marked atomic.Bool
 }
 
 func loggerOrDiscard(logger *slog.Logger) *slog.Logger {

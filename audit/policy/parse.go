@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -20,12 +21,14 @@ const (
 	byteOrderMark = "\uFEFF"
 	// maxNesting keeps the parser, which has no limit, from running out of stack.
 	maxNesting = 10_000
+
+	startAgain = `restore it, or write {"notebooks": []} to start again with R on every notebook that was not hidden`
 )
 
 // parse reads config.json. checks run on a file that is valid in itself. Every error is an *Error.
 func parse(path string, text []byte, checks ...func(*Snapshot) error) (*Snapshot, error) {
 	s := &Snapshot{text: text, ETag: digest(text), Gateway: jsontext.Value("{}")}
-	steps := []func(*Snapshot) error{readSyntax, readConnection, checkRepeatedKeys, readNotebooks, readGateway}
+	steps := []func(*Snapshot) error{readSyntax, readConnection, checkRepeatedKeys, readRules, readRevision, readGateway}
 	for _, step := range append(steps, checks...) {
 		if step == nil {
 			continue
@@ -57,7 +60,7 @@ func readSyntax(s *Snapshot) error {
 		}
 	}
 	if len(bytes.TrimSpace(bytes.TrimPrefix(s.text, []byte(byteOrderMark)))) == 0 {
-		return errors.New(`the file is empty: restore it, or write {"notebooks": []} to start again with R on every notebook`)
+		return errors.New("the file is empty: " + startAgain)
 	}
 	var err error
 	if s.tree, err = parseSyntax(s.text); err != nil {
@@ -123,7 +126,8 @@ func checkSpelling(s *Snapshot, object *hujson.Object, ours ...string) error {
 			continue
 		}
 		for _, meant := range ours {
-			if isNearMiss(key, meant) {
+			// "ask" is so short that other programs' keys come near it, so the value must fit too.
+			if isNearMiss(key, meant) && (meant != "ask" || new(audit.Permissions).UnmarshalJSON(standardJSON(&member.Value)) == nil) {
 				return s.errorAt(&member.Name, "the key %q looks like a misspelling: write %q", key, meant)
 			}
 		}
@@ -147,7 +151,7 @@ func readConnection(s *Snapshot) error {
 	token, tokenErr := readText(s, &s.tree, "token")
 	address, addressErr := readText(s, &s.tree, "apiUrl")
 	s.Token, s.APIURL = strings.TrimSpace(token), cmp.Or(strings.TrimSpace(address), DefaultAPIURL)
-	return cmp.Or(addressErr, tokenErr, checkSpelling(s, s.tree.Value.(*hujson.Object), "apiUrl", "token", "notebooks", "gateway"))
+	return cmp.Or(addressErr, tokenErr, checkSpelling(s, s.tree.Value.(*hujson.Object), "apiUrl", "token", notebooksKey, documentsKey, "gateway"))
 }
 
 func readGateway(s *Snapshot) error {
@@ -168,72 +172,15 @@ func standardJSON(value *hujson.Value) []byte {
 	return plain.Pack()
 }
 
-func readNotebooks(s *Snapshot) error {
-	var rules []audit.Rule
-	if list := s.tree.Find("/notebooks"); list != nil {
-		entries, isList := list.Value.(*hujson.Array)
-		if !isList {
-			return s.errorAt(list, `"notebooks" must be a list, [ ... ]`)
-		}
-		first := map[string]*hujson.Value{}
-		for i := range entries.Elements {
-			entry := &entries.Elements[i]
-			rule, err := readRule(s, entry)
-			if err != nil {
-				return err
-			}
-			if earlier := first[rule.ID]; earlier != nil {
-				return s.errorAt(entry, "notebook %s is already listed on line %d: keep one entry", rule.ID, s.lineAt(earlier.StartOffset))
-			}
-			first[rule.ID] = entry
-			rules = append(rules, rule)
-		}
+func readRevision(s *Snapshot) error {
+	value := s.tree.Find("/" + revisionKey)
+	if value == nil {
+		return nil
 	}
-	s.Rules = audit.NewRules(rules)
-	return checkStrayRules(s)
-}
-
-// checkStrayRules refuses a rule that would withhold R, but stands where it has no effect.
-func checkStrayRules(s *Snapshot) error {
-	for value := range s.tree.All() {
-		if value.Value.Kind() != '{' || value.Find("/permissions") == nil {
-			continue
-		}
-		id, _ := readText(s, value, "id")
-		if _, listed := s.Rules.Find(id); listed || !IsNotebookID(id) {
-			continue
-		}
-		var meant audit.Permissions
-		if err := meant.UnmarshalJSON(standardJSON(value.Find("/permissions"))); err != nil || !meant.Has(audit.Read) {
-			return s.errorAt(value, `the entry for notebook %s has no effect here: move it into the "notebooks" list`, id)
-		}
+	stamp, err := strconv.ParseUint(string(standardJSON(value)), 10, 30)
+	if err != nil {
+		return s.errorAt(value, "%q is a number that gatewayd keeps: put it back as it was", revisionKey)
 	}
+	s.revision = int(stamp)
 	return nil
-}
-
-func readRule(s *Snapshot, entry *hujson.Value) (rule audit.Rule, err error) {
-	object, isObject := entry.Value.(*hujson.Object)
-	if !isObject {
-		return rule, s.errorAt(entry, `a notebook must be written { "id": ..., "name": ..., "permissions": [...] }`)
-	}
-	if err = checkSpelling(s, object, "id", "name", "permissions"); err != nil {
-		return rule, err
-	}
-	if rule.ID, err = readText(s, entry, "id"); err != nil {
-		return rule, err
-	}
-	if !IsNotebookID(rule.ID) {
-		return rule, s.errorAt(cmp.Or(entry.Find("/id"), entry), `this notebook needs an "id" %s`, notebookIDForm)
-	}
-	if rule.Name, err = readText(s, entry, "name"); err != nil {
-		return rule, err
-	}
-	permissions := entry.Find("/permissions")
-	if permissions == nil {
-		return rule, s.errorAt(entry, `notebook %s has no "permissions": add a list such as ["R"] or ["NONE"]`, rule.ID)
-	}
-	if err := rule.Permissions.UnmarshalJSON(standardJSON(permissions)); err != nil {
-		return rule, s.errorAt(permissions, "notebook %s: %v", rule.ID, err)
-	}
-	return rule, nil
 }

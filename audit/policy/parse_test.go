@@ -46,7 +46,7 @@ var savedForms = map[string]string{
 	"one word":        edited(`["R", "W"]`, `"rw"`, `["NONE"]`, `"none"`),
 	"empty list":      edited(`["NONE"]`, `[]`),
 	"padded token":    edited(kernelToken, " "+kernelToken+`\n`),
-	"foreign keys":    edited(`"token"`, `"theme": {"a": [1]}, "apiKey": 1, "notebookId": "x", "$schema": "", "token"`, `"name"`, `"icon": "x", "note": "", "name"`),
+	"foreign keys":    edited(`"token"`, `"theme": {"a": [1]}, "apiKey": 1, "notebookId": "x", "$schema": "", "token"`, `"name"`, `"icon": "x", "note": "", "task": "x", "name"`),
 }
 
 func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
@@ -100,6 +100,15 @@ func TestSlipsNameTheirLineAndNeverTheToken(t *testing.T) {
 		{edited(workID, workID[1:]), 6, `needs an "id"`},
 		{edited(workID, "Work"), 6, `needs an "id"`},
 		{edited(workID, diaryID), 6, "already listed on line 5"},
+		{edited(`["NONE"]`, `["R", "W"], "aks": ["W"]`), 6, `write "ask"`},
+		{edited(`["NONE"]`, `["R", "W"], "ask": ["R"]`), 6, `"ask" must be`},
+		{edited(`["NONE"]`, `["R", "W"], "ask": true`), 6, `"ask" must be`},
+		{edited(`"token"`, `"ask": ["D"], "token"`), 3, "has no effect"},
+		{edited(`"token"`, `"document": [], "token"`), 3, `write "documents"`},
+		{edited(`"token"`, `"pages": [{"id": "`+freshID+`", "permissions": []}], "token"`), 3, "has no effect"},
+		{edited(`"token"`, `"documents": [{"id": "`+freshID+`"}], "token"`), 3, `document ` + freshID + ` has no "permissions"`},
+		{edited(`"token"`, `"documents": [{"id": "`+workID+`", "permissions": "R"}], "token"`), 3, "already listed"},
+		{edited(`"token"`, `"revision": "x", "token"`), 3, "a number that gatewayd keeps"},
 		{`{"notebooks": null}`, 1, "must be a list"},
 		{`{"notebooks": ["` + workID + `"]}`, 1, "a notebook must be"},
 	} {
@@ -188,4 +197,13 @@ func FuzzConfig(f *testing.F) {
 			t.Fatalf("the edit gave %q", after.text)
 		}
 	})
+}
+
+// withRules gives the text with these rules changed or added.
+func (s *Snapshot) withRules(rules []audit.Rule) []byte {
+	next := version{accepted: accepted{Rules: s.written.All(), Revision: s.revision}}
+	for _, rule := range rules {
+		next.Rules = withRule(next.Rules, rule)
+	}
+	return s.edited(next)
 }

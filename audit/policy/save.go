@@ -6,89 +6,46 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"gatewayd/audit"
 )
 
 const (
-	saveAttempts    = 5
+	saveAttempts    = 20
 	sidecarPatience = time.Second
 )
 
-// ErrConflict says that the file changed after the caller read it.
+// ErrConflict says that what the caller meant to change has changed since it was read.
 var ErrConflict = errors.New("the config was changed meanwhile: read it again and retry")
 
-// Sync writes in the notebooks that the file does not list, with R, and updates changed names.
-// When there are none it takes no lock and does no I/O. After an error the rules in force still hold.
-func (s *Store) Sync(live []audit.Notebook) error {
-	if len(outOfDate(s.Current().Rules, live)) == 0 {
-		return nil
-	}
-	return s.update(audit.SourceSync, func(current *Snapshot) ([]audit.Rule, error) {
-		return outOfDate(current.Rules, live), nil
-	})
-}
-
-func outOfDate(rules audit.Rules, live []audit.Notebook) (updates []audit.Rule) {
-	taken := map[string]bool{}
-	for _, notebook := range live {
-		rule, listed := rules.Find(notebook.ID)
-		// An id that the file cannot hold would make the file invalid.
-		if listed && rule.Name == notebook.Name || !IsNotebookID(notebook.ID) || taken[notebook.ID] {
-			continue
-		}
-		taken[notebook.ID] = true
-		if !listed {
-			rule.Permissions = audit.Read
-			clipped, found := findClipped(rules, notebook.ID)
-			if found && !slices.ContainsFunc(live, func(n audit.Notebook) bool { return n.ID == clipped.ID }) {
-				rule.Permissions &= clipped.Permissions // The owner meant this notebook.
-			}
-		}
-		rule.ID, rule.Name = notebook.ID, notebook.Name
-		updates = append(updates, rule)
-	}
-	return updates
-}
-
-// SetPermissions saves one notebook's permissions and puts them into force. An empty name keeps the listed one.
-// ifMatch, unless empty, is the ETag that the file must still have.
-func (s *Store) SetPermissions(notebook audit.Notebook, p audit.Permissions, ifMatch string) error {
-	if !IsNotebookID(notebook.ID) {
-		return fmt.Errorf("%q is not a notebook id %s", notebook.ID, notebookIDForm)
-	}
-	return s.update(s.ownSource(), func(current *Snapshot) ([]audit.Rule, error) {
-		if ifMatch != "" && strings.Trim(ifMatch, `"`) != current.ETag {
-			return nil, ErrConflict
-		}
-		old, _ := current.Rules.Find(notebook.ID)
-		rule := audit.Rule{ID: notebook.ID, Name: notebook.Name, Permissions: p}
-		if rule.Name == "" {
-			rule.Name = old.Name
-		}
-		if rule == old {
-			return nil, nil
-		}
-		return []audit.Rule{rule}, nil
-	})
+// version is what a save is to make of the file.
+type version struct {
+	accepted
+	// connection, if set, replaces the address and token of SiYuan.
+	connection *Connection
+	// limit is set when the version only narrows that one rule, which must then work on a full disk too.
+	limit *audit.Rule
 }
 
 // update applies plan to the file as it stands, and plans again if an editor saves in between.
-func (s *Store) update(source audit.Source, plan func(*Snapshot) ([]audit.Rule, error)) error {
+// plan gets the version in force, and reports whether it has changed it.
+func (s *Store) update(source audit.Source, plan func(current *Snapshot, next *version) (bool, error)) error {
 	return s.exclusively(func() error {
 		for range saveAttempts {
 			j, err := s.catchUp()
 			if err != nil {
 				return err
 			}
-			rules, err := plan(s.Current())
-			if err != nil || len(rules) == 0 {
+			next := version{accepted: s.Current().accepted}
+			if changed, err := plan(s.Current(), &next); err != nil || !changed {
 				return err
 			}
-			switch err := s.save(j, rules, source); {
+			err = s.save(j, next, source)
+			if _, noRoom := errors.AsType[storageError](err); noRoom && next.limit != nil && s.markLimit(*next.limit) == nil {
+				_, err = s.catchUp()
+			}
+			switch {
 			case err == nil:
 				return nil
 			case !errors.Is(err, ErrConflict):
@@ -99,7 +56,44 @@ func (s *Store) update(source audit.Source, plan func(*Snapshot) ([]audit.Rule, 
 	})
 }
 
-func (s *Store) save(j *configJournal, rules []audit.Rule, source audit.Source) error {
+// storageError is a save that failed in the file system, as on a full disk.
+type storageError struct{ error }
+
+func (e storageError) Unwrap() error { return e.error }
+
+// save writes a version that the owner asked for. Its intent is on disk first, so that no change goes unlogged.
+func (s *Store) save(j *configJournal, next version, source audit.Source) error {
+	limits := s.limits()
+	err := s.write(next, func(etag string) error {
+		j.Intent = intent{etag, source}
+		return j.save()
+	})
+	if err == nil {
+		removeMarkers(limits)
+		_ = s.account(j, nil) // It reports its own fault, and the change is in force.
+	}
+	return err
+}
+
+// repair writes the rules in force into a file that says otherwise, after a slip or a full disk.
+// They are only ever narrower than the file's, so it need not wait for the journal.
+func (s *Store) repair(limited bool) error {
+	current := s.Current()
+	if current.matchesFile() {
+		return nil
+	}
+	next := version{accepted: current.accepted}
+	if limited {
+		next.Revision++
+	}
+	if err := s.write(next, func(string) error { return nil }); err != nil {
+		return fmt.Errorf("narrower rules are in force than %s says, and it cannot be saved: %w", s.path, err)
+	}
+	return nil
+}
+
+// write saves next and puts it into force. announce gets the new file's ETag first, and may call it off.
+func (s *Store) write(next version, announce func(etag string) error) error {
 	target, err := filepath.EvalSymlinks(s.path)
 	if err != nil {
 		return err
@@ -108,26 +102,23 @@ func (s *Store) save(j *configJournal, rules []audit.Rule, source audit.Source) 
 		return err
 	}
 	base := s.Current()
-	text := base.withRules(rules)
-	if bytes.Equal(text, base.text) {
-		return nil
-	}
+	next.Revision = max(next.Revision, 1)
+	text := base.edited(next)
 	if len(text) > maxFileBytes {
 		return fmt.Errorf("it would grow past %d MiB", maxFileBytes>>20)
 	}
-	next, err := parse(s.path, text, s.validate)
+	file, err := parse(s.path, text, s.validate)
 	if err != nil {
 		return err
 	}
 	release, err := lockFile(target+".lock", sidecarPatience)
 	if err != nil {
-		return err
+		return storageError{err}
 	}
 	defer release()
 
-	j.Intent = intent{next.ETag, source}
-	if err := j.save(); err != nil {
-		return err
+	if err := announce(file.ETag); err != nil {
+		return storageError{err}
 	}
 	// Editors take no lock, so look once more at the last moment.
 	err = replaceFile(target, text, func() error {
@@ -136,12 +127,14 @@ func (s *Store) save(j *configJournal, rules []audit.Rule, source audit.Source) 
 		}
 		return nil
 	})
-	if err != nil {
+	if errors.Is(err, ErrConflict) {
 		return err
+	} else if err != nil {
+		return storageError{err}
 	}
-	s.publish(next)
-	s.account(j)
-	return nil
+	verdict, err := next.judge(file, true)
+	s.publish(file.with(verdict))
+	return err
 }
 
 // create writes the first config, unless one appears meanwhile.

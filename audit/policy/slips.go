@@ -1,55 +1,156 @@
 package policy
 
 import (
-	"strings"
-	"unicode"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"gatewayd/audit"
 )
 
-const notebookIDForm = "such as 20260101120000-abcdefg: 14 digits, a hyphen, then small letters and digits, with no spaces"
+// noticeLifetime ends a Notice that the owner never acts on.
+const noticeLifetime = 30 * 24 * time.Hour
 
-// IsNotebookID reports whether id has the form of a notebook's id. SiYuan's own end in 7 characters; 6 pass too.
-func IsNotebookID(id string) bool {
-	stamp, suffix, _ := strings.Cut(id, "-")
-	return len(stamp) == 14 && strings.Trim(stamp, "0123456789") == "" &&
-		(len(suffix) == 6 || len(suffix) == 7) && strings.Trim(suffix, "0123456789abcdefghijklmnopqrstuvwxyz") == ""
+// NoticeKind says which slip a Notice is about.
+type NoticeKind string
+
+const (
+	// OlderFile is a save that was based on an older version of the file, and would have widened the rule.
+	OlderFile NoticeKind = "older_file"
+	// EntryLost is an entry that was deleted, commented out or given another id.
+	EntryLost NoticeKind = "entry_lost"
+	// MistypedID is a notebook that was first seen beside an entry with nearly its id.
+	MistypedID NoticeKind = "mistyped_id"
+)
+
+// Notice tells the owner that a slip in the file would have widened access, and which Rule holds instead.
+// It ends when the owner next sets that rule.
+type Notice struct {
+	Kind NoticeKind `json:"kind"`
+	Rule audit.Rule `json:"rule"`
+	Time time.Time  `json:"time"`
 }
 
-// findClipped finds a rule whose id is id less one character: the one such slip that IsNotebookID lets pass.
-func findClipped(rules audit.Rules, id string) (audit.Rule, bool) {
-	for i := range len(id) {
-		if rule, listed := rules.Find(id[:i] + id[i+1:]); listed {
-			return rule, true
+// accepted is what was made of the last version of the file. The next version is judged against it.
+type accepted struct {
+	// Rules are those in force. After a slip they are narrower than the file's.
+	Rules []audit.Rule `json:"rules"`
+	ETag  string       `json:"etag,omitzero"`
+	// Revision is the highest stamp that the file has had, and Stamped whether the last good version had one.
+	Revision int  `json:"revision,omitzero"`
+	Stamped  bool `json:"stamped,omitzero"`
+	// Unstamped has the digests of the entries as they read before the file got its stamp.
+	// Only they tell that text, saved again, from a file that is written from scratch.
+	Unstamped []string `json:"unstamped,omitempty"`
+	Notices   []Notice `json:"notices,omitempty"`
+}
+
+// judge gives the rules that follow from a version of the file. It is ours when gatewayd itself wrote it.
+func (before accepted) judge(file *Snapshot, ours bool) (accepted, error) {
+	old := audit.NewRules(before.Rules)
+	next := accepted{ETag: file.ETag, Revision: max(before.Revision, file.revision), Stamped: file.revision > 0}
+	older := !ours && before.isNewerThan(file, old)
+	var notices []Notice
+	for _, rule := range file.written.All() {
+		if was, _ := old.Find(rule.ID); was.Document && !rule.Document {
+			return next, file.errorAt(file.entries[rule.ID], `%s is a document: move its entry into the "documents" list`, rule.ID)
+		}
+		if narrow := narrowed(rule, old); older && narrow != rule {
+			rule, notices = narrow, append(notices, Notice{Kind: OlderFile, Rule: narrow})
+		}
+		next.Rules = append(next.Rules, rule)
+	}
+	for _, rule := range old.All() {
+		if _, listed := file.written.Find(rule.ID); listed || ours {
+			continue
+		}
+		if kept, needed := keptWhenLost(rule, old, file.written); needed {
+			notice := Notice{Kind: EntryLost, Rule: kept}
+			if older {
+				notice.Kind = OlderFile
+			}
+			next.Rules, notices = append(next.Rules, kept), append(notices, notice)
 		}
 	}
-	return audit.Rule{}, false
-}
 
-// isNearMiss ignores case and punctuation, and allows one wrong letter in all but the shortest keys.
-// Wider would catch other programs' keys, such as "notebookId".
-func isNearMiss(key, meant string) bool {
-	letters := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
+	edited := !ours && file.ETag != before.ETag
+	if next.Stamped = next.Stamped || older; !edited || older && file.revision == 0 {
+		next.Unstamped = before.Unstamped
+	}
+	if !next.Stamped {
+		digests := slices.Clone(next.Unstamped)
+		for id := range maps.Keys(file.entries) {
+			digests = append(digests, file.entryDigest(id))
 		}
-		return -1
-	}, key)
-	return withinEdits([]rune(letters), []rune(strings.ToLower(meant)), min(len(meant)/4, 1))
+		next.Unstamped = slices.Compact(slices.Sorted(slices.Values(digests)))
+	}
+	next.Notices = before.Notices
+	next.addNotices(notices)
+	return next, nil
 }
 
-// withinEdits counts a wrong, missing or extra letter, or two swapped ones, as one edit.
-func withinEdits(a, b []rune, edits int) bool {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+// isNewerThan reports whether file was based on a version from before the last change by the console or a command.
+func (before accepted) isNewerThan(file *Snapshot, old audit.Rules) bool {
+	if file.revision > 0 {
+		return file.revision < before.Revision
 	}
-	if len(a) == 0 || len(b) == 0 {
-		return len(a)+len(b) <= edits
+	return before.Stamped && slices.ContainsFunc(file.written.All(), func(rule audit.Rule) bool {
+		return narrowed(rule, old) != rule && slices.Contains(before.Unstamped, file.entryDigest(rule.ID))
+	})
+}
+
+// addNotices also drops those that are old, or whose rule has been changed since.
+func (a *accepted) addNotices(fresh []Notice) {
+	rules := audit.NewRules(a.Rules)
+	a.Notices = slices.DeleteFunc(slices.Clone(a.Notices), func(notice Notice) bool {
+		return SettingOf(rules, notice.Rule) != settingIn(notice.Rule) || time.Since(notice.Time) > noticeLifetime
+	})
+	for _, notice := range fresh {
+		if !slices.ContainsFunc(a.Notices, func(n Notice) bool { return n.Rule.ID == notice.Rule.ID && n.Kind == notice.Kind }) {
+			notice.Time = time.Now().UTC().Truncate(time.Second)
+			a.Notices = append(a.Notices, notice)
+		}
 	}
-	if edits--; edits < 0 {
-		return false
+}
+
+// narrowed cuts rule down until it allows nothing that old does not, wherever its document may be.
+func narrowed(rule audit.Rule, old audit.Rules) audit.Rule {
+	limit, listed := old.Find(rule.ID)
+	if !listed {
+		limit.Permissions = audit.Unlisted
+		if rule.Document && old.CanOpen(audit.Unlisted) {
+			limit.Permissions = audit.None
+		}
 	}
-	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return withinEdits(a[1:], b[1:], edits) || withinEdits(a[1:], b, edits) || withinEdits(a, b[1:], edits) ||
-		swapped && withinEdits(a[2:], b[2:], edits)
+	rule.Permissions &= limit.Permissions
+	rule.Ask |= limit.Ask & rule.Permissions
+	return rule
+}
+
+// keptWhenLost gives the rule that must stay when its entry has vanished, if its loss could widen anything.
+// A page may lie under any other rule. It keeps no more than R, since deleting its entry may be meant to take W away.
+func keptWhenLost(rule audit.Rule, others ...audit.Rules) (kept audit.Rule, needed bool) {
+	if !rule.Permissions.Has(audit.Unlisted) {
+		return rule, true
+	}
+	unasked := rule.Permissions &^ rule.Ask
+	wider := func(other audit.Rule) bool { return other.ID != rule.ID && !unasked.Has(other.Permissions) }
+	rule.Permissions, rule.Ask = audit.Unlisted, audit.None
+	return rule, rule.Document && slices.ContainsFunc(others, func(rules audit.Rules) bool { return slices.ContainsFunc(rules.All(), wider) })
+}
+
+func (s *Snapshot) entryDigest(id string) string {
+	entry := s.entries[id]
+	return digest(s.text[entry.StartOffset:entry.EndOffset])[:16]
+}
+
+// String describes the slip in one English sentence.
+func (n Notice) String() string {
+	cause := map[NoticeKind]string{
+		OlderFile:  "a save that was based on an older config would have widened it",
+		EntryLost:  "its entry was deleted, commented out or given another id",
+		MistypedID: "an entry with nearly its id seems meant for it",
+	}[n.Kind]
+	return fmt.Sprintf("%s %q stays %s: %s", n.Rule.ID, n.Rule.Name, settingIn(n.Rule), cause)
 }

@@ -4,6 +4,7 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,7 +20,9 @@ const DefaultAPIURL = "http://127.0.0.1:6806"
 type Snapshot struct {
 	APIURL string
 	Token  string
-	Rules  audit.Rules
+	// Rules are those in force: the file's, less what a slip would have widened. Notices says where that happened.
+	Rules   audit.Rules
+	Notices []Notice
 	// Gateway is the "gateway" key as standard JSON; {} when there is none.
 	Gateway jsontext.Value
 	// ETag identifies the file's exact content. It has no quotes.
@@ -28,6 +31,23 @@ type Snapshot struct {
 	// text is the file as it was read; tree is its syntax, with offsets into text.
 	text []byte
 	tree hujson.Value
+	// written are the rules as the file has them, and entries their syntax by id.
+	written audit.Rules
+	entries map[string]*hujson.Value
+	// revision is the file's stamp, or 0.
+	revision int
+	accepted accepted
+}
+
+// with gives a copy of the file that has the verdict's rules in force.
+func (s Snapshot) with(verdict accepted) *Snapshot {
+	s.Rules, s.Notices, s.accepted = audit.NewRules(verdict.Rules), verdict.Notices, verdict
+	return &s
+}
+
+// matchesFile is false for an old stamp too, which would make the owner's next edit look like an older file.
+func (s *Snapshot) matchesFile() bool {
+	return slices.Equal(s.Rules.All(), s.written.All()) && (s.revision == 0 || s.revision == s.accepted.Revision)
 }
 
 // Error says what is wrong with config.json, and where. It never quotes SiYuan's token.
@@ -77,23 +97,32 @@ func (s *Snapshot) withoutToken(message string) string {
 	return strings.ReplaceAll(message, s.Token, "[token]")
 }
 
-// ruleChanges lists the notebooks whose permissions differ, without ID, Time or Source.
-// An entry with R that comes or goes changes nothing, since an unlisted notebook has R.
-func ruleChanges(old, new audit.Rules) (changes []audit.Change) {
-	compare := func(notebook audit.Rule) {
-		before, after := audit.Access{Rules: old}.On(notebook.ID), audit.Access{Rules: new}.On(notebook.ID)
-		if before != after {
-			changes = append(changes, audit.Change{
-				Kind:     audit.PermissionsChanged,
-				Notebook: &audit.NotebookChange{ID: notebook.ID, Name: notebook.Name, Before: before, After: after},
-			})
-		}
+// ChangeOf describes how the setting of subject differs between two versions of the rules.
+func ChangeOf(subject audit.Rule, old, next audit.Rules) audit.NotebookChange {
+	before, after := SettingOf(old, subject), SettingOf(next, subject)
+	return audit.NotebookChange{
+		ID: subject.ID, Name: subject.Name, Document: subject.Document, Added: before.Absent, Removed: after.Absent,
+		Before: before.Permissions, After: after.Permissions, AskBefore: before.Ask, AskAfter: after.Ask,
 	}
-	for _, rule := range new.List() {
+}
+
+// ruleChanges lists the notebooks and pages whose setting differs, without ID, Time or Source.
+// A notebook's entry with R that comes or goes changes nothing, since an unlisted notebook has R.
+func ruleChanges(old, next audit.Rules) (changes []audit.Change) {
+	compare := func(rule audit.Rule) {
+		if SettingOf(old, rule) == SettingOf(next, rule) {
+			return
+		}
+		if rule.Document {
+			rule.Name = ""
+		}
+		changes = append(changes, audit.Change{Kind: audit.PermissionsChanged, Notebook: new(ChangeOf(rule, old, next))})
+	}
+	for _, rule := range next.All() {
 		compare(rule)
 	}
-	for _, rule := range old.List() {
-		if _, kept := new.Find(rule.ID); !kept {
+	for _, rule := range old.All() {
+		if _, kept := next.Find(rule.ID); !kept {
 			compare(rule)
 		}
 	}

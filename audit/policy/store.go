@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,11 +18,12 @@ import (
 const firstConfig = `{
   "apiUrl": "` + DefaultAPIURL + `",
   "token": "",
-  "notebooks": []
+  "notebooks": [],
+  "revision": 1
 }
 `
 
-// Config sets up a Store. The callbacks run one at a time, and must not call Sync or SetPermissions.
+// Config sets up a Store. The callbacks run one at a time, and must not change the Store.
 type Config struct {
 	Path     string
 	StateDir string
@@ -44,32 +46,20 @@ type Store struct {
 	validate func(*Snapshot) error
 	onReload func(old, new *Snapshot)
 	current  atomic.Pointer[Snapshot]
+	// lastJournal is the journal as this process last read or saved it. mu guards it.
+	lastJournal []byte
 }
 
 // configHistory is what the state folder remembers of config files. It holds no secret.
 type configHistory struct {
-	// Path is the file that Rules came from; it is empty before the first use.
-	Path  string     `json:"path"`
-	Rules []seenRule `json:"rules"`
+	// Path is the file that was accepted; it is empty before the first use.
+	Path string `json:"path"`
+	accepted
 	// HadRules has a key for every file that was ever used.
 	HadRules map[string]bool `json:"had_rules"`
 }
 
-type seenRule struct {
-	ID          string            `json:"id"`
-	Name        string            `json:"name"`
-	Permissions audit.Permissions `json:"permissions"`
-}
-
 type configJournal = journal[configHistory]
-
-func (h configHistory) rules() audit.Rules {
-	list := make([]audit.Rule, len(h.Rules))
-	for i, seen := range h.Rules {
-		list[i] = audit.Rule{ID: seen.ID, Name: seen.Name, Permissions: seen.Permissions}
-	}
-	return audit.NewRules(list)
-}
 
 // Load reads a config file by itself and writes nothing. The error for a missing file is fs.ErrNotExist.
 func Load(path string) (*Snapshot, error) {
@@ -91,7 +81,7 @@ func Inspect(config Config) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.read(j.Seen)
+	return s.read(j, s.limits())
 }
 
 func newStore(config Config) (*Store, error) {
@@ -126,18 +116,18 @@ func Open(config Config) (*Store, error) {
 		if err != nil {
 			return err
 		}
-		snapshot, err := s.read(j.Seen)
+		snapshot, err := s.read(j, s.limits())
 		if isMissing(err) {
 			if err := s.create(); err != nil {
 				return fmt.Errorf("cannot create %s: %w", s.path, err)
 			}
-			snapshot, err = s.read(j.Seen)
+			snapshot, err = s.read(j, s.limits())
 		}
 		if err != nil {
 			return err
 		}
 		s.current.Store(snapshot)
-		s.account(j)
+		s.repairAndAccount(j, s.limits())
 		return nil
 	})
 	if err != nil {
@@ -163,15 +153,20 @@ func (s *Store) Watch(ctx context.Context) {
 	})
 }
 
-// read judges the file as it stands, in the light of what it held before.
-func (s *Store) read(history configHistory) (*Snapshot, error) {
-	hadRules, known := history.HadRules[s.path]
-	var before audit.Rules
+// read judges the file as it stands, in the light of what it held before. j is nil when the journal is damaged.
+func (s *Store) read(j *configJournal, limits []marker) (*Snapshot, error) {
+	if j == nil {
+		j = &configJournal{}
+	}
+	hadRules, known := j.Seen.HadRules[s.path]
 	current := s.Current()
+	var before accepted
 	if current != nil {
-		before, known, hadRules = current.Rules, true, len(current.Rules.List()) > 0
-	} else if history.Path == s.path {
-		before = history.rules()
+		before, known, hadRules = current.accepted, true, len(current.Rules.All()) > 0
+	}
+	// A journal that another process has saved is newer than what this one remembers.
+	if j.Seen.Path == s.path && (current == nil || !bytes.Equal(j.stored, s.lastJournal)) {
+		before = j.Seen.accepted
 	}
 
 	text, err := readFile(s.path)
@@ -180,39 +175,43 @@ func (s *Store) read(history configHistory) (*Snapshot, error) {
 			return nil, &Error{Path: s.path, Problem: "this link leads to a file that does not exist"}
 		}
 		if known {
-			return nil, &Error{Path: s.path, Problem: `the file is gone: restore it, or write {"notebooks": []} there to start again with R on every notebook`}
+			return nil, &Error{Path: s.path, Problem: "the file is gone: " + startAgain}
 		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
-	if current != nil && slices.Equal(text, current.text) {
-		return current, nil
-	}
-	return parse(s.path, text, func(next *Snapshot) error { return checkLostRules(next, before, hadRules) }, s.validate)
-}
-
-// checkLostRules refuses the slips that show only against the previous version.
-func checkLostRules(next *Snapshot, before audit.Rules, hadRules bool) error {
-	if hadRules && next.tree.Find("/notebooks") == nil {
-		return errors.New(`the "notebooks" list is gone: restore it, or write "notebooks": [] to start again with R on every notebook`)
-	}
-	for _, old := range before.List() {
-		if _, kept := next.Rules.Find(old.ID); kept {
-			continue
+	file := current
+	if current == nil || !bytes.Equal(text, current.text) {
+		if file, err = parse(s.path, text, s.validate); err != nil {
+			return nil, err
 		}
-		clipped, found := findClipped(next.Rules, old.ID)
-		if _, wasThere := before.Find(clipped.ID); found && !wasThere {
-			entry := next.tree.Find(fmt.Sprintf("/notebooks/%d/id", slices.Index(next.Rules.List(), clipped)))
-			return next.errorAt(entry, "the id %s has lost a character: write %s", clipped.ID, old.ID)
+		if hadRules && file.tree.Find("/"+notebooksKey) == nil {
+			return nil, &Error{Path: s.path, Problem: `the "notebooks" list is gone: ` + startAgain}
 		}
 	}
-	return nil
+	verdict, err := before.judge(file, j.Intent.Digest == file.ETag)
+	if slip, found := errors.AsType[*Error](err); found {
+		slip.Path = s.path
+		return nil, slip
+	}
+	verdict.Rules, s.lastJournal = withLimits(verdict.Rules, limits), j.stored
+	return file.with(verdict), nil
 }
 
-// reload puts the file into force if it is valid.
+// reload puts the file into force without the journal's lock, and so saves nothing.
 func (s *Store) reload() error {
-	next, err := s.read(configHistory{})
+	text, _ := readFile(s.path)
+	j, _ := readJournal[configHistory](s.journalPath)
+	if now, _ := readFile(s.path); !bytes.Equal(now, text) {
+		return nil // The journal may belong to either version. The next poll sees them agree.
+	}
+	return s.apply(j, s.limits())
+}
+
+// apply puts the file into force if it is valid.
+func (s *Store) apply(j *configJournal, limits []marker) error {
+	next, err := s.read(j, limits)
 	if err == nil {
 		s.publish(next)
 	}
@@ -221,7 +220,13 @@ func (s *Store) reload() error {
 }
 
 func (s *Store) publish(next *Snapshot) {
-	if old := s.current.Swap(next); old != next && s.onReload != nil {
+	old := s.current.Swap(next)
+	for _, notice := range next.Notices {
+		if !slices.Contains(old.Notices, notice) {
+			s.logger.Warn("a slip in the config did not widen access", "notice", notice.String())
+		}
+	}
+	if old.ETag != next.ETag && s.onReload != nil {
 		s.onReload(old, next)
 	}
 }
@@ -230,9 +235,10 @@ func (s *Store) publish(next *Snapshot) {
 func (s *Store) catchUp() (*configJournal, error) {
 	j, journalErr := readJournal[configHistory](s.journalPath)
 	if journalErr == nil && j.Seen.Path == "" {
-		s.note(j) // The journal was deleted: go on from the rules in force.
+		s.note(j, nil) // The journal was deleted: go on from the rules in force.
 	}
-	err := s.reload()
+	limits := s.limits()
+	err := s.apply(j, limits)
 	switch {
 	case journalErr != nil:
 		s.report(&s.journalFault, journalErr)
@@ -240,31 +246,47 @@ func (s *Store) catchUp() (*configJournal, error) {
 		// A command may have got further than the rules in force, so there is nothing to compare.
 		s.report(&s.journalFault, j.handOver(s.onChange))
 	default:
-		s.account(j)
+		s.repairAndAccount(j, limits)
 	}
 	return j, cmp.Or(err, journalErr)
 }
 
-func (s *Store) account(j *configJournal) {
-	s.note(j)
-	s.report(&s.journalFault, j.handOver(s.onChange))
+func (s *Store) repairAndAccount(j *configJournal, limits []marker) {
+	// The changes are noted first, while the journal's intent still fits the file.
+	s.note(j, limits)
+	err := s.repair(len(limits) > 0)
+	s.report(&s.repairFault, err)
+	if s.account(j, limits) == nil && err == nil {
+		removeMarkers(limits)
+	}
+}
+
+func (s *Store) account(j *configJournal, limits []marker) error {
+	s.note(j, limits)
+	err := j.handOver(s.onChange)
+	s.lastJournal = j.stored
+	s.report(&s.journalFault, err)
+	return err
 }
 
 // note brings the journal up to the version in force. The very first version is no change.
-func (s *Store) note(j *configJournal) {
+func (s *Store) note(j *configJournal, limits []marker) {
 	current, seen := s.Current(), &j.Seen
 	if seen.HadRules == nil {
 		seen.HadRules = map[string]bool{}
 	}
-	seen.HadRules[s.path] = len(current.Rules.List()) > 0
+	seen.HadRules[s.path] = len(current.Rules.All()) > 0
 	if seen.Path != "" {
 		if seen.Path != s.path && !s.isDaemon() {
 			return // A command on some other file changes nothing that is in force.
 		}
-		j.note(ruleChanges(seen.rules(), current.Rules), current.ETag)
+		changes := ruleChanges(audit.NewRules(seen.Rules), current.Rules)
+		for i, change := range changes {
+			if at := slices.IndexFunc(limits, func(m marker) bool { return m.limit().ID == change.Notebook.ID }); at >= 0 {
+				changes[i].Source = limits[at].source
+			}
+		}
+		j.note(changes, current.ETag)
 	}
-	seen.Path, seen.Rules = s.path, nil
-	for _, rule := range current.Rules.List() {
-		seen.Rules = append(seen.Rules, seenRule{rule.ID, rule.Name, rule.Permissions})
-	}
+	seen.Path, seen.accepted = s.path, current.accepted
 }

@@ -35,7 +35,6 @@ func TestABrokenFileNeitherWidensNorIsOverwritten(t *testing.T) {
 		"empty":        "",
 		"half written": sample[:len(sample)/2],
 		"no list":      `{"token": ""}`,
-		"clipped id":   edited(workID, "20260202120000-wrk123"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -45,7 +44,7 @@ func TestABrokenFileNeitherWidensNorIsOverwritten(t *testing.T) {
 				h.write(text)
 				aSecond()
 				_, restartErr := Open(h.commandConfig())
-				if s.Err() == nil || restartErr == nil || s.Sync([]audit.Notebook{fresh}) == nil || s.SetPermissions(work, audit.Full, "") == nil || h.read() != text {
+				if s.Err() == nil || restartErr == nil || s.Sync([]audit.Notebook{fresh}) == nil || s.SetRule(ruleOn(work, audit.Full), nil) == nil || h.read() != text {
 					t.Errorf("Err %v, restart %v, file %q", s.Err(), restartErr, h.read())
 				}
 				wantOn(t, s, workID, audit.None)
@@ -117,20 +116,11 @@ func TestSyncWritesOnlyWhatChanged(t *testing.T) {
 	}
 	check(s.Sync([]audit.Notebook{{ID: workID, Name: "Job"}, fresh, fresh}))
 	want := edited(`"Work", "permissions": ["NONE"] }`, `"Job", "permissions": ["NONE"] },
-    { "id": "`+freshID+`", "name": "Fresh", "permissions": ["R"] }`)
+    { "id": "`+freshID+`", "name": "Fresh", "permissions": ["R"] }`, "  ]\n", "  ],\n  \"revision\": 1\n")
 	if h.read() != want {
 		t.Errorf("file:\n%s", h.read())
 	}
 	h.wantChanges()
-}
-
-func TestSyncHonoursANoneWhoseIDLostACharacter(t *testing.T) {
-	h := newHome(t)
-	h.write(edited(workID, workID[:len(workID)-1]))
-	s := h.daemon()
-	check(s.Sync([]audit.Notebook{work}))
-	wantOn(t, s, workID, audit.None)
-	h.wantChanges("Work R>NONE sync")
 }
 
 func TestASaveKeepsAnEditMadeDuringIt(t *testing.T) {
@@ -142,23 +132,30 @@ func TestASaveKeepsAnEditMadeDuringIt(t *testing.T) {
 		}
 		return nil
 	}}))
-	check(s.SetPermissions(fresh, audit.Write, ""))
+	check(s.SetRule(ruleOn(fresh, audit.Write), nil))
 	wantOn(t, h.command(), diaryID, audit.None)
 	wantOn(t, h.command(), freshID, audit.Write)
 	h.wantChanges("个人笔记 RW>NONE file", "Fresh R>W console")
 }
 
-func TestAStaleETagConflicts(t *testing.T) {
+func TestOnlyAChangeOfTheSameEntryConflicts(t *testing.T) {
 	h := sampleHome(t)
 	s := h.daemon()
-	stale := s.Current().ETag
-	h.write(sample + "// mine")
-	if err := s.SetPermissions(work, audit.Full, stale); !errors.Is(err, ErrConflict) {
-		t.Errorf("got %v", err)
+	h.write(edited(`["R", "W"]`, `["R", "W"], "ask": ["W"]`))
+	check(s.Sync([]audit.Notebook{fresh}))
+	check(s.SetRule(ruleOn(work, audit.Full), &Setting{}))
+	check(s.SetRule(ruleOn(fresh, audit.None), &Setting{Permissions: audit.Read}))
+	check(s.SetRule(hiddenPage, &Setting{Absent: true}))
+	for _, err := range []error{
+		s.SetRule(ruleOn(diary, audit.Full), &Setting{Permissions: audit.Read | audit.Write}),
+		s.SetRule(hiddenPage, &Setting{Absent: true}),
+		s.RemoveRule(pageID, &Setting{Permissions: audit.Read}),
+	} {
+		if !errors.Is(err, ErrConflict) {
+			t.Errorf("got %v", err)
+		}
 	}
-	wantOn(t, s, workID, audit.None)
-	check(s.SetPermissions(audit.Notebook{ID: workID}, audit.Full, `"`+s.Current().ETag+`"`))
-	h.wantChanges("Work NONE>RWD console")
+	h.wantChanges("个人笔记 RW>RW file", "Work NONE>RWD console", "Fresh R>NONE console", " NONE>NONE console")
 }
 
 func TestConcurrentWritersLoseNothing(t *testing.T) {
@@ -168,7 +165,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	var writing sync.WaitGroup
 	for i := range writers {
 		writing.Go(func() {
-			check(stores[i%len(stores)].SetPermissions(audit.Notebook{ID: fmt.Sprintf("20260404120000-%07d", i)}, audit.None, ""))
+			check(stores[i%len(stores)].SetRule(ruleOn(audit.Notebook{ID: fmt.Sprintf("20260404120000-%07d", i)}, audit.None), nil))
 		})
 	}
 	writing.Wait()
@@ -182,19 +179,19 @@ func TestEachChangeIsLoggedOnceWithItsSource(t *testing.T) {
 	h.daemon()
 	// While the daemon is stopped.
 	h.write(edited(`["R", "W"]`, `["R"]`))
-	check(h.command().SetPermissions(work, audit.Write, ""))
+	check(h.command().SetRule(ruleOn(work, audit.Write), nil))
 	h.write(strings.Replace(h.read(), `["W"]`, `["D"]`, 1))
 
 	synctest.Test(t, func(t *testing.T) {
 		s := h.daemon()
 		h.wantChanges("个人笔记 RW>R file", "Work NONE>W command", "Work W>D file")
 		watch(t, s.Watch)
-		check(h.command().SetPermissions(work, audit.Full, ""))
-		check(h.command().SetPermissions(work, audit.Destructive, ""))
+		check(h.command().SetRule(ruleOn(work, audit.Full), nil))
+		check(h.command().SetRule(ruleOn(work, audit.Destructive), nil))
 		aSecond()
 		h.wantChanges("Work D>RWD command", "Work RWD>D command")
-		check(s.SetPermissions(diary, audit.None, ""))
-		h.write(`{"notebooks": []}`)
+		check(s.SetRule(ruleOn(diary, audit.None), nil))
+		h.write(edited(`["R", "W"]`, `"r"`, `["NONE"]`, `"r"`))
 		aSecond()
 		h.wantChanges("个人笔记 R>NONE console", "个人笔记 NONE>R file", "Work D>R file")
 	})
@@ -211,7 +208,7 @@ func TestChangesApplyAndWaitWhileTheLogFails(t *testing.T) {
 		s := h.daemon()
 		watch(t, s.Watch)
 		h.failLog(errors.New("disk full"))
-		check(s.SetPermissions(diary, audit.None, ""))
+		check(s.SetRule(ruleOn(diary, audit.None), nil))
 		aSecond()
 		wantOn(t, s, diaryID, audit.None)
 		h.wantFaults(1)

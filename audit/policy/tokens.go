@@ -3,21 +3,18 @@ package policy
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
-	"time"
 
 	"gatewayd/audit"
 )
 
-// TokensConfig sets up Tokens. The callbacks are as in Config, and must not call Add or Revoke.
+// TokensConfig sets up Tokens. The callbacks are as in Config, and must not change the Tokens.
 type TokensConfig struct {
 	StateDir string
 	// AgentToken and AdminToken come from the environment. An empty one is generated once and kept in StateDir.
@@ -25,17 +22,6 @@ type TokensConfig struct {
 	Logger                 *slog.Logger
 	OnChange               func([]audit.Change) error
 	OnError                func(error)
-}
-
-// NewAgent describes a named token to be made.
-type NewAgent struct {
-	Name   string
-	Grants audit.Grants
-	// Ask has the letters whose use waits for the owner's approval.
-	Ask audit.Permissions
-	// Expires is zero for never, RatePerMinute for no limit.
-	Expires       time.Time
-	RatePerMinute int
 }
 
 // Tokens knows who may call. The daemon and commands can use one state folder at once.
@@ -119,85 +105,6 @@ func (t *Tokens) Watch(ctx context.Context) {
 	})
 }
 
-// Add makes a named token. Only its hash is kept, so the secret cannot be shown again.
-func (t *Tokens) Add(agent NewAgent) (secret string, err error) {
-	now := time.Now().UTC()
-	secret = newSecret("gwd_")
-	added := storedAgent{
-		TokenInfo: audit.TokenInfo{
-			ID: strings.ToLower(rand.Text()), Name: agent.Name, Grants: agent.Grants, Ask: agent.Ask,
-			Created: now.Truncate(time.Second), Expires: agent.Expires.UTC(), RatePerMinute: agent.RatePerMinute,
-		},
-		SHA256: digest([]byte(secret)),
-	}
-	if err := checkAgent(added.TokenInfo); err != nil {
-		return "", err
-	}
-	if !agent.Expires.IsZero() && !agent.Expires.After(now) {
-		return "", fmt.Errorf("%w: the expiry lies in the past", ErrInvalidAgent)
-	}
-	err = t.update(func(agents []storedAgent, _ *tokenHistory) ([]storedAgent, error) {
-		if at := indexOfName(agents, agent.Name); at >= 0 {
-			return nil, fmt.Errorf("%w: revoke %q first, or choose another", ErrNameTaken, agents[at].Name)
-		}
-		return append(agents, added), nil
-	})
-	if err != nil {
-		return "", err
-	}
-	return secret, nil
-}
-
-// Revoke ends a named token for good.
-func (t *Tokens) Revoke(name string) error {
-	for _, builtin := range []builtinToken{t.agent, t.admin} {
-		if name == builtin.name {
-			return fmt.Errorf("%w: to replace the %s token, delete %s or change %s", ErrInvalidAgent, name, builtin.path, builtin.variable)
-		}
-	}
-	return t.update(func(agents []storedAgent, history *tokenHistory) ([]storedAgent, error) {
-		at := indexOfName(agents, name)
-		if at < 0 {
-			return nil, fmt.Errorf("%w: %q", ErrNoSuchAgent, name)
-		}
-		history.Revoked = append(history.Revoked, agents[at].SHA256)
-		return slices.Delete(agents, at, at+1), nil
-	})
-}
-
-func (t *Tokens) update(plan func([]storedAgent, *tokenHistory) ([]storedAgent, error)) error {
-	return t.exclusively(func() error {
-		j, err := t.catchUp(true)
-		if err != nil {
-			return err
-		}
-		agents, err := plan(slices.Clone(t.ring.Load().agents), &j.Seen)
-		if err != nil {
-			return err
-		}
-		if err := t.save(j, agents); err != nil {
-			return fmt.Errorf("cannot save %s: %w", t.path, err)
-		}
-		_, err = t.catchUp(true)
-		return err
-	})
-}
-
-func (t *Tokens) save(j *tokenJournal, agents []storedAgent) error {
-	data, err := encodeVersioned(agentsFile{formatVersion, agents})
-	if err != nil {
-		return err
-	}
-	if len(data) > maxFileBytes {
-		return fmt.Errorf("it would grow past %d MiB", maxFileBytes>>20)
-	}
-	j.Intent = intent{digest(data), t.ownSource()}
-	if err := j.save(); err != nil {
-		return err
-	}
-	return replaceFile(t.path, data, nil)
-}
-
 // catchUp puts the files into force and, given the lock, accounts for them.
 // While the agents file or its journal is broken no named token works: the edit may have been meant to revoke one.
 func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
@@ -209,6 +116,10 @@ func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
 		for _, hash := range j.Seen.Revoked {
 			t.revoked[hash] = true
 		}
+	}
+	markers := t.markers(revokedMarker, 1)
+	for _, revoked := range markers {
+		t.revoked[revoked.fields[0]] = true
 	}
 	builtinErr = cmp.Or(builtinErr, t.checkNotNamed(t.agent, agentToken, agents), t.checkNotNamed(t.admin, adminToken, agents))
 	err := cmp.Or(builtinErr, journalErr, agentsErr)
@@ -229,7 +140,7 @@ func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
 		if j.stored == nil && old != nil {
 			j.Seen.Agents = old.agents // The journal was deleted: go on from the tokens in force.
 		}
-		t.account(j, content)
+		t.account(j, content, markers)
 	}
 	return j, err
 }
@@ -258,13 +169,16 @@ func (t *Tokens) builtinHashes() map[string]string {
 	return map[string]string{DefaultName: digest([]byte(ring.agentToken)), AdminName: digest([]byte(ring.adminToken))}
 }
 
-func (t *Tokens) account(j *tokenJournal, content string) {
+func (t *Tokens) account(j *tokenJournal, content string, markers []marker) {
 	agents := t.ring.Load().agents
 	changes, before := agentChanges(j.Seen.Agents, agents), agentsByID(j.Seen.Agents)
 	for i, change := range changes {
 		// A revocation holds from the moment that its intent is saved, even if the agents file never follows.
 		if change.Kind == audit.TokenRevoked && t.revoked[before[change.Token.ID].SHA256] {
 			changes[i].Source = j.Intent.Source
+			if at := slices.IndexFunc(markers, func(m marker) bool { return m.fields[0] == before[change.Token.ID].SHA256 }); at >= 0 {
+				changes[i].Source = markers[at].source
+			}
 		}
 	}
 	// A command's environment says nothing about the tokens that the daemon serves.
@@ -280,5 +194,8 @@ func (t *Tokens) account(j *tokenJournal, content string) {
 	}
 	j.Seen.Agents, j.Seen.Revoked = agents, slices.Sorted(maps.Keys(t.revoked))
 	j.note(changes, content)
-	t.report(&t.journalFault, j.handOver(t.onChange))
+	err := j.handOver(t.onChange)
+	if t.report(&t.journalFault, err); err == nil {
+		removeMarkers(markers)
+	}
 }

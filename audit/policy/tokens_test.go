@@ -17,7 +17,7 @@ import (
 func wantRefused(t *testing.T, tokens *Tokens, token string, want error) {
 	t.Helper()
 	identity, err := tokens.Authenticate(token)
-	if !errors.Is(err, want) || identity.Admin || (audit.Access{Agent: identity.Agent}).On(diaryID) != audit.None {
+	if !errors.Is(err, want) || identity.Admin || (audit.Access{Agent: identity.Agent}).At(audit.Place{Notebook: diaryID}) != audit.None {
 		t.Errorf("got %+v, %v; want %v", identity, err, want)
 	}
 }

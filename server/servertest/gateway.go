@@ -117,7 +117,19 @@ func (g *Gateway) Agent(name string, grants audit.Grants) Client {
 // Allow sets a notebook's permissions, with effect at once.
 func (g *Gateway) Allow(notebookID string, permissions audit.Permissions) {
 	g.t.Helper()
-	g.must(g.Server.Policy().SetPermissions(audit.Notebook{ID: notebookID}, permissions, ""))
+	g.SetRule(audit.Rule{ID: notebookID, Permissions: permissions})
+}
+
+// AllowPage sets the permissions of a document and all below it, with effect at once.
+func (g *Gateway) AllowPage(documentID string, permissions audit.Permissions) {
+	g.t.Helper()
+	g.SetRule(audit.Rule{ID: documentID, Document: true, Permissions: permissions})
+}
+
+// SetRule sets any rule, with effect at once.
+func (g *Gateway) SetRule(rule audit.Rule) {
+	g.t.Helper()
+	g.must(g.Server.Policy().SetRule(rule, nil))
 }
 
 // Records gives the audit log, last written first.
