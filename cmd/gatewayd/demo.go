@@ -18,7 +18,7 @@ import (
 	"gatewayd/audit/policy"
 	"gatewayd/catalogcache"
 	"gatewayd/server"
-	"gatewayd/server/doctor"
+	"gatewayd/server/snippets"
 	"gatewayd/upstream/sample"
 )
 
@@ -111,7 +111,7 @@ The console, where three sample agents have been at work:
   %s
 That link works once, within five minutes. For another:
   %s
-`, read(notes.WorkDoc), read(notes.PrivateDoc), doctor.ShellWord(gateway.URL()+"/metrics"), link.URL, consoleLine(gateway, stateDir))
+`, read(notes.WorkDoc), read(notes.PrivateDoc), snippets.ShellWord(gateway.URL()+"/metrics"), link.URL, consoleLine(gateway, stateDir))
 	_, err = io.WriteString(w, banner.String())
 	return err
 }

@@ -15,7 +15,7 @@ import (
 
 	"gatewayd/server"
 	"gatewayd/server/console/roster"
-	"gatewayd/server/doctor"
+	"gatewayd/server/snippets"
 )
 
 type remoteFlag struct {
@@ -83,7 +83,7 @@ func describe(ctx context.Context, w io.Writer, gateway *server.Server) {
 
 // curlLine calls a tool. token may be a substitution for the shell to make.
 func curlLine(gatewayURL, token, tool, arguments string) string {
-	return fmt.Sprintf(`curl -sS -H "Authorization: Bearer %s" %s -d %s`, token, doctor.ShellWord(gatewayURL+"/v1/tools/"+tool), doctor.ShellWord(arguments))
+	return fmt.Sprintf(`curl -sS -H "Authorization: Bearer %s" %s -d %s`, token, snippets.ShellWord(gatewayURL+"/v1/tools/"+tool), snippets.ShellWord(arguments))
 }
 
 func consoleLine(gateway *server.Server, stateDir string) string {
@@ -100,9 +100,9 @@ func commandLine(arguments ...string) string {
 			program = self
 		}
 	}
-	line := doctor.ShellWord(program)
+	line := snippets.ShellWord(program)
 	for _, argument := range arguments {
-		line += " " + doctor.ShellWord(argument)
+		line += " " + snippets.ShellWord(argument)
 	}
 	return line
 }

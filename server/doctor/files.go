@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gatewayd/audit/policy"
+	"gatewayd/server/snippets"
 )
 
 func (e examination) config() Finding {
@@ -73,7 +74,7 @@ func (e examination) fileModes() Finding {
 	var open, modes []string
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.Mode()&0o077 != 0 {
-			open, modes = append(open, ShellWord(path)), append(modes, fmt.Sprintf("%s: %04o", path, info.Mode().Perm()))
+			open, modes = append(open, snippets.ShellWord(path)), append(modes, fmt.Sprintf("%s: %04o", path, info.Mode().Perm()))
 		}
 	}
 	if len(open) > 0 {
@@ -82,13 +83,4 @@ func (e examination) fileModes() Finding {
 			Fix:     e.say("Run `chmod go-rwx %s`.", "运行 `chmod go-rwx %s`。", strings.Join(open, " "))}
 	}
 	return Finding{Level: OK, Summary: e.say("The config and the state folder are private.", "配置和状态文件夹仅本人可访问。")}
-}
-
-// ShellWord quotes text, where it needs that, as one word of a command line to be pasted.
-func ShellWord(text string) string {
-	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./:"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
