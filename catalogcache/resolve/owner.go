@@ -16,8 +16,12 @@ const (
 
 	maxShownNameChars = 214
 	maxShownTermChars = 64
-	trimWarning       = "The last candidates and matches were left out to keep the reply within 512 KiB."
 )
+
+var trimWarning = catalogcache.Text{
+	EN: "The last candidates and matches were left out to keep the reply within 512 KiB.",
+	ZH: "为使回复不超过 512 KiB，省略了排在最后的结果。",
+}
 
 // OwnerView is the full resolution. It holds other people's text: show it as text, and
 // never hand it to a model or a log.
@@ -97,7 +101,7 @@ func (r Resolution) ForOwner() OwnerView {
 			})
 		}
 	}
-	view.trim()
+	view.trim(r.localised(trimWarning))
 	return view
 }
 
@@ -129,28 +133,31 @@ func (r *Resolution) terms(hit rank.Hit) []string {
 
 func (r *Resolution) warnings() []string {
 	warnings := []string{}
-	warn := func(when bool, format string, args ...any) {
+	warn := func(when bool, english, chinese string, args ...any) {
 		if when {
-			warnings = append(warnings, fmt.Sprintf(format, args...))
+			warnings = append(warnings, fmt.Sprintf(r.localised(catalogcache.Text{EN: english, ZH: chinese}), args...))
 		}
 	}
 	status, catalog := r.snapshot.Status, r.snapshot.Catalog
-	warn(catalog == nil, "The catalog is unavailable, so only current capabilities were checked.")
-	warn(status.State == catalogcache.StateStale, "The catalog is stale: this copy is %.0f minutes old.", status.Age.Minutes())
-	warn(status.LastError != "", "The last attempt to load it failed: %s.", catalogcache.PlainText(status.LastError, 300))
-	warn(status.Source == catalogcache.SourceFile, "The catalog comes from a local file, which may be out of date.")
-	warn(status.InvalidEntries > 0, "Invalid catalog entries skipped: %d.", status.InvalidEntries)
-	warn(catalog != nil && catalog.CountMismatch, "The catalog's declared count differs from its list.")
+	warn(catalog == nil, "The catalog is unavailable, so only current capabilities were checked.", "插件目录不可用，因此只检查了现有的能力。")
+	warn(status.State == catalogcache.StateStale,
+		"The catalog is stale: this copy is %.0f minutes old.", "插件目录已过期：这份副本是 %.0f 分钟前获取的。", status.Age.Minutes())
+	// The cause is English, so the Chinese sentence prints none of it and points to the log.
+	warn(status.LastError != "", "The last attempt to load it failed: %s.", "最近一次加载失败，原因见网关的日志。%.0s",
+		catalogcache.PlainText(status.LastError, 300))
+	warn(status.Source == catalogcache.SourceFile, "The catalog comes from a local file, which may be out of date.", "插件目录来自本地文件，可能已经过时。")
+	warn(status.InvalidEntries > 0, "Invalid catalog entries skipped: %d.", "跳过了 %d 个无效条目。", status.InvalidEntries)
+	warn(catalog != nil && catalog.CountMismatch, "The catalog's declared count differs from its list.", "目录声明的条目数与实际不符。")
 	return warnings
 }
 
 // trim drops items from the end of the longer list. The first of each stays: they support
 // the decision, and the bounds on their text keep them far below the limit.
-func (v *OwnerView) trim() {
+func (v *OwnerView) trim(warning string) {
 	if encodedSize(v) < MaxOwnerBytes {
 		return
 	}
-	v.Truncated, v.Warnings = true, append(v.Warnings, trimWarning)
+	v.Truncated, v.Warnings = true, append(v.Warnings, warning)
 	// Stopping below the limit leaves room for a final newline.
 	for size := encodedSize(v); size >= MaxOwnerBytes && max(len(v.Candidates), len(v.Current.Matches)) > 1; {
 		if len(v.Candidates) >= len(v.Current.Matches) {

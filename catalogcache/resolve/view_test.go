@@ -112,7 +112,7 @@ func TestOwnerViewIsTrimmedFromTheEnd(t *testing.T) {
 	if err != nil || len(data) >= MaxOwnerBytes || len(data) < MaxOwnerBytes-30_000 {
 		t.Errorf("got %d bytes and %v", len(data), err)
 	}
-	if !view.Truncated || !slices.Contains(view.Warnings, trimWarning) || view.Current.AvailableMatchCount != 100 {
+	if !view.Truncated || !slices.Contains(view.Warnings, trimWarning.EN) || view.Current.AvailableMatchCount != 100 {
 		t.Errorf("truncated %v, warnings %q, summary %+v", view.Truncated, view.Warnings, view.Current.CurrentSummary)
 	}
 	if view.Candidates[0].Name != "p000" || view.Current.Matches[0].Name != "t0" {

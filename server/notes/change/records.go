@@ -86,10 +86,19 @@ func (d *deletions) note(record Record) {
 	}
 }
 
+// storeIn is for commands, which only read, and know nothing of the daemon's limits.
+func storeIn(stateDir string) *store {
+	return &store{dir: filepath.Join(stateDir, "undo"), limits: func() Limits { return Limits{MaxAge: math.MaxInt64} }}
+}
+
+// StoredRecord gives any agent's write that is no longer held, from a state folder that it only reads.
+func StoredRecord(stateDir, operationID string) (Record, error) {
+	return storeIn(stateDir).find("", operationID)
+}
+
 // DeletedPaths gives DeletedPath for every document, from a state folder that it only reads.
 func DeletedPaths(stateDir string) (map[string]string, error) {
-	files := store{dir: filepath.Join(stateDir, "undo"), limits: func() Limits { return Limits{MaxAge: math.MaxInt64} }}
-	records, err := files.list(Filter{})
+	records, err := storeIn(stateDir).list(Filter{})
 	paths := map[string]string{}
 	for _, record := range slices.Backward(records) {
 		maps.Copy(paths, record.Deleted)

@@ -55,15 +55,23 @@ func (op *Operation) claimUndo(operationID string) (Record, error) {
 		op.lockRecord(operationID)
 		record, err = op.Find(op.Grant.Caller, operationID)
 	}
-	reason := "not_undoable"
-	if record.Status == Undone {
-		reason = "already_undone"
-	}
-	if obstacle := record.Obstacle(); err == nil && obstacle != "" {
-		err = problem.New(problem.Conflict, "this operation cannot be undone: %s", obstacle).WithReason(reason)
+	if refusal := record.UndoRefusal(); err == nil && refusal != nil {
+		err = refusal
 	}
 	op.undoes, op.Resuming = &record, record.Status == Started
 	return record, err
+}
+
+// UndoRefusal is Obstacle as a problem. It is nil if there is none.
+func (r Record) UndoRefusal() *problem.Problem {
+	if r.Obstacle() == "" {
+		return nil
+	}
+	reason := "not_undoable"
+	if r.Status == Undone {
+		reason = "already_undone"
+	}
+	return problem.New(problem.Conflict, "this operation cannot be undone: %s", r.Obstacle()).WithReason(reason)
 }
 
 // Undo decides on an undo and makes it, as undo_operation would for caller.
@@ -80,8 +88,8 @@ func (w *Writer) Undo(ctx context.Context, caller guard.Caller, operationID stri
 // UndoOutcome is what became, or in a preview would become, of one write.
 type UndoOutcome struct {
 	Record Record
-	// Obstacle says why the write stays. It is empty if it is undone.
-	Obstacle string
+	// Obstacle says why the write stays. It is nil if it is undone.
+	Obstacle *problem.Problem
 }
 
 // UndoSince takes back, newest first, the writes of the agents of one name since a time, and goes on past those that it cannot.
@@ -101,18 +109,18 @@ func (w *Writer) UndoSince(ctx context.Context, owner guard.Caller, agentName st
 		if err := ctx.Err(); err != nil {
 			return outcomes, err
 		}
-		outcome := UndoOutcome{Record: record, Obstacle: record.Obstacle()}
+		outcome := UndoOutcome{Record: record, Obstacle: record.UndoRefusal()}
 		documents := documentsOf(record)
-		if outcome.Obstacle == "" {
+		if outcome.Obstacle == nil {
 			_, err := w.Undo(ctx, owner, record.ID, preview)
 			excused := preview && (errors.Is(err, ErrChanged) || errors.Is(err, ErrApplied)) &&
 				slices.ContainsFunc(documents, func(id string) bool { return undoneFirst[id] })
 			if err != nil && !excused {
-				outcome.Obstacle = problem.From(err).Detail
+				outcome.Obstacle = problem.From(err)
 			}
 		}
 		for _, id := range documents {
-			undoneFirst[id] = undoneFirst[id] || outcome.Obstacle == ""
+			undoneFirst[id] = undoneFirst[id] || outcome.Obstacle == nil
 		}
 		outcomes = append(outcomes, outcome)
 	}
