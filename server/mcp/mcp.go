@@ -106,12 +106,10 @@ func (h *handler) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.
 	failure := problem.From(err)
 	failure.RequestID = caller.RequestID
 	// The text has the sentence, and then the other details without it.
-	details := problem.JSON(struct {
-		*problem.Problem
-		Detail string `json:"detail,omitzero"`
-	}{Problem: failure})
+	whole := problem.JSON(failure)
+	details := bytes.Replace(whole, append([]byte(`,"detail":`), problem.JSON(failure.Detail)...), nil, 1)
 	return &sdk.CallToolResult{
-		IsError: true, StructuredContent: json.RawMessage(problem.JSON(failure)),
+		IsError: true, StructuredContent: json.RawMessage(whole),
 		Content: []sdk.Content{&sdk.TextContent{Text: failure.Detail}, &sdk.TextContent{Text: string(details)}},
 	}, nil
 }
