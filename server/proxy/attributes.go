@@ -58,23 +58,3 @@ func (c *attributeChanges) declare(request *guard.Request) error {
 	}
 	return nil
 }
-
-func getAttributes(x *exchange, block *readsBlock) error {
-	attributes, err := fetch[map[string]string](x, block)
-	if err != nil {
-		return err
-	}
-	delete(attributes, databaseNames)
-	return x.answer(attributes)
-}
-
-func getAttributesOfAll(x *exchange, blocks *readsBlocks) error {
-	byID, err := fetch[map[string]map[string]string](x, blocks)
-	if err != nil {
-		return err
-	}
-	for _, attributes := range byID {
-		delete(attributes, databaseNames)
-	}
-	return x.answer(byID)
-}

@@ -1,15 +1,12 @@
 package proxy
 
 import (
-	"html"
+	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json"
+	"github.com/88250/lute/ast"
 
-	"gatewayd/server/guard"
-	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 type kramdownMode struct {
@@ -26,57 +23,89 @@ type kramdownOfBlocks struct {
 	kramdownMode
 }
 
-// showKramdown gives blocks in mode. It judges their textmark print, the only one in which every anchor can be found.
-func (x *exchange) showKramdown(ids []string, mode string) (shown map[string]string, err error) {
-	x.holdDocuments()
-	stored, err := x.printBlocks(ids, kramdown.Mode)
-	if err != nil {
-		return nil, err
-	}
-	hidden, err := x.hideIn(stored, kramdown.Textmark)
-	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(hidden, &shown, kernelJSON); err != nil || mode == kramdown.Mode {
-		return shown, err
-	}
-	printed, err := x.printBlocks(ids, "md")
-	for id, text := range shown {
-		// The kernel's own print is exact. It is safe if it has just the anchors that were judged, and all of them show.
-		if text == stored[id] && slices.Equal(kramdown.Anchors(text, kramdown.Textmark), kramdown.Anchors(printed[id], kramdown.Markdown)) {
-			shown[id] = printed[id]
-		} else {
-			shown[id] = strings.TrimSuffix(kramdown.Flatten(text), "\n")
-		}
-	}
-	return shown, err
-}
-
-func (x *exchange) printBlocks(ids []string, mode string) (map[string]string, error) {
-	byID, err := upstream.Read[map[string]string](x.ctx, x.kernel, "/api/block/getBlockKramdowns", kramdownOfBlocks{readsBlocks{IDs: ids}, kramdownMode{mode}})
-	if err == nil && slices.ContainsFunc(ids, func(id string) bool { return byID[id] == "" }) {
-		err = x.nothingHappened("gave no text for a block, which may have just been removed")
-	}
-	return byID, err
+func (x *exchange) kramdowns(ids []string, mode string) (map[string]string, error) {
+	printer := newPrinter()
+	return printShown(x, ids, func(block *ast.Node) (string, error) { return printer.kramdown(block, mode) })
 }
 
 func getKramdown(x *exchange, arguments *kramdownOfBlock) error {
-	shown, err := x.showKramdown([]string{arguments.ID}, arguments.Mode)
-	if err != nil {
-		return err
-	}
-	return x.answer(struct {
+	shown, err := x.kramdowns([]string{arguments.ID}, arguments.Mode)
+	return x.answerUnless(err, struct {
 		ID       string `json:"id"`
 		Kramdown string `json:"kramdown"`
 	}{arguments.ID, shown[arguments.ID]})
 }
 
 func getKramdowns(x *exchange, arguments *kramdownOfBlocks) error {
-	shown, err := x.showKramdown(arguments.IDs, arguments.Mode)
+	shown, err := x.kramdowns(arguments.IDs, arguments.Mode)
+	return x.answerUnless(err, shown)
+}
+
+func (x *exchange) answerUnless(err error, data any) error {
 	if err != nil {
 		return err
 	}
-	return x.answer(shown)
+	return x.answer(data)
+}
+
+func (x *exchange) doms(ids []string) (map[string]string, error) {
+	printer := newPrinter()
+	return printShown(x, ids, func(block *ast.Node) (string, error) {
+		return printer.dom(block.Parent != nil && block.Parent.Type == ast.NodeDocument, 1, block)
+	})
+}
+
+func getDOM(x *exchange, block *readsBlock) error {
+	shown, err := x.doms([]string{block.ID})
+	return x.answerUnless(err, struct {
+		ID  string `json:"id"`
+		DOM string `json:"dom"`
+	}{block.ID, shown[block.ID]})
+}
+
+func getDOMs(x *exchange, blocks *readsBlocks) error {
+	shown, err := x.doms(blocks.IDs)
+	return x.answerUnless(err, shown)
+}
+
+func (x *exchange) attributes(ids []string) (map[string]map[string]string, error) {
+	return printShown(x, ids, func(block *ast.Node) (map[string]string, error) { return document.Attrs(block), nil })
+}
+
+func getAttributes(x *exchange, block *readsBlock) error {
+	shown, err := x.attributes([]string{block.ID})
+	return x.answerUnless(err, shown[block.ID])
+}
+
+func getAttributesOfAll(x *exchange, blocks *readsBlocks) error {
+	shown, err := x.attributes(blocks.IDs)
+	return x.answerUnless(err, shown)
+}
+
+type sectionOfHeading struct {
+	readsBlock
+	RemoveFoldAttr *bool `json:"removeFoldAttr,omitzero"`
+}
+
+func getSectionDOM(x *exchange, arguments *sectionOfHeading) error {
+	return x.withShown([]string{arguments.ID}, func(heading *ast.Node) error {
+		if heading.Type != ast.NodeHeading {
+			return x.answer("")
+		}
+		section := document.Section(heading)
+		for _, top := range section {
+			if arguments.RemoveFoldAttr == nil || *arguments.RemoveFoldAttr {
+				for block := range document.Blocks(top) {
+					block.RemoveIALAttr("fold")
+					block.RemoveIALAttr("heading-fold")
+				}
+			} else if top != heading {
+				top.SetIALAttr("parent-heading", heading.ID)
+			}
+		}
+		dom, err := newPrinter().dom(heading.Parent.Type == ast.NodeDocument, 1, section...)
+		return x.answerUnless(err, dom)
+	})
 }
 
 type lastChildren struct {
@@ -84,27 +113,44 @@ type lastChildren struct {
 	Count int `json:"n,omitzero"`
 }
 
+type childBlock struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Subtype  string `json:"subType,omitzero"`
+	Content  string `json:"content,omitzero"`
+	Markdown string `json:"markdown,omitzero"`
+}
+
 func getChildren[Arguments any](x *exchange, arguments *Arguments) error {
-	blocks, err := x.showBlocks(x.request.Targets[0].ID)
+	children, err := fetch[[]childBlock](x, arguments)
 	if err != nil {
 		return err
 	}
-	children, err := fetch[[]struct {
-		ID       string `json:"id"`
-		Type     string `json:"type"`
-		Subtype  string `json:"subType,omitzero"`
-		Content  string `json:"content,omitzero"`
-		Markdown string `json:"markdown,omitzero"`
-	}](x, arguments)
-	if err != nil {
-		return err
-	}
-	for i, child := range children {
-		if block := blocks.borrowing(child.ID); block != nil {
-			children[i].Content, children[i].Markdown = block.Text(), block.Markdown(false)
+	return x.withShown([]string{x.request.Targets[0].ID}, func(parent *ast.Node) error {
+		blocks, printer := document.ByID(rootOf(parent)), newPrinter()
+		children = slices.DeleteFunc(children, func(child childBlock) bool { return blocks[child.ID] == nil })
+		for i, child := range children {
+			block := blocks[child.ID]
+			if children[i].Markdown, err = printer.markdown(block); err != nil {
+				return err
+			}
+			// The kernel's plain text stands only for a block that it printed just as we do, and so with the same anchors.
+			if children[i].Markdown != child.Markdown || showsOtherText(block) {
+				children[i].Content = plainText(block)
+			}
+		}
+		return x.answer(children)
+	})
+}
+
+// showsOtherText reports whether the kernel's plain text of a block has an embed's results or a database's cells.
+func showsOtherText(block *ast.Node) bool {
+	for node := range document.Nodes(block) {
+		if node.Type == ast.NodeBlockQueryEmbed || node.Type == ast.NodeAttributeView {
+			return true
 		}
 	}
-	return x.answer(children)
+	return false
 }
 
 type breadcrumbOfBlock struct {
@@ -112,11 +158,13 @@ type breadcrumbOfBlock struct {
 	ExcludeTypes []string `json:"excludeTypes,omitempty"`
 }
 
+// The lengths at which SiYuan cuts a block's text, by default.
+const (
+	breadcrumbRunes = 1024
+	anchorRunes     = 96
+)
+
 func getBreadcrumb(x *exchange, arguments *breadcrumbOfBlock) error {
-	blocks, err := x.showBlocks(arguments.ID)
-	if err != nil {
-		return err
-	}
 	crumbs, err := fetch[[]struct {
 		ID   string     `json:"id"`
 		Name string     `json:"name"`
@@ -125,79 +173,30 @@ func getBreadcrumb(x *exchange, arguments *breadcrumbOfBlock) error {
 	if err != nil {
 		return err
 	}
-	for i, crumb := range crumbs {
-		if block := blocks.borrowing(crumb.ID); block != nil && crumb.Name != "" && crumb.ID != x.grant.Location(arguments.ID).DocumentID() {
-			crumbs[i].Name = html.EscapeString(leadingText(block))
+	return x.withShown([]string{arguments.ID}, func(block *ast.Node) error {
+		root := rootOf(block)
+		for i, crumb := range crumbs {
+			if crumb.ID != root.ID && crumb.ID != block.ID {
+				crumbs[i].Name = leadingText(cmp.Or(document.Find(root, crumb.ID), document.NewParagraph()), breadcrumbRunes)
+			}
 		}
-	}
-	return x.answer(crumbs)
+		return x.answer(crumbs)
+	})
 }
 
 func getRefText(x *exchange, arguments *readsBlock) error {
-	if arguments.ID == x.grant.Location(arguments.ID).DocumentID() {
-		return x.relay(arguments)
-	}
-	blocks, err := x.showBlocks(arguments.ID)
-	if err != nil {
-		return err
-	}
-	if block := blocks.borrowing(arguments.ID); block != nil {
-		return x.answer(html.EscapeString(leadingText(block)))
-	}
-	return x.relay(arguments)
-}
-
-type sectionOfHeading struct {
-	readsBlock
-	RemoveFoldAttr *bool `json:"removeFoldAttr,omitzero"`
-}
-
-type outlineOfDocument struct {
-	readsBlock
-	Preview bool `json:"preview,omitzero"`
-}
-
-type highlighting struct {
-	Query         string          `json:"query,omitzero"`
-	QueryMethod   int             `json:"queryMethod,omitzero" validate:"min=0,max=3"`
-	QueryTypes    map[string]bool `json:"queryTypes,omitzero"`
-	QuerySubTypes map[string]bool `json:"querySubTypes,omitzero"`
-	Highlight     *bool           `json:"highlight,omitzero"`
-}
-
-type editorView struct {
-	readsBlock
-	highlighting
-	Index int  `json:"index,omitzero"`
-	Mode  int  `json:"mode,omitzero"`
-	Size  *int `json:"size,omitzero"`
-	// These ids are looked for only within the document.
-	StartID             string            `json:"startID,omitzero" validate:"omitempty,id" target:"-"`
-	EndID               string            `json:"endID,omitzero" validate:"omitempty,id" target:"-"`
-	IsBacklink          bool              `json:"isBacklink,omitzero"`
-	OriginalRefBlockIDs map[string]string `json:"originalRefBlockIDs,omitzero"`
-}
-
-func (v *editorView) declare(*guard.Request) error {
-	if v.QueryMethod == bySyntax {
-		return refuseApostrophe("query", v.Query)
-	}
-	return nil
-}
-
-func getEditorView(x *exchange, view *editorView) error {
-	// The kernel would match the query against hidden text too, and say what it found.
-	view.highlighting = highlighting{}
-	return hidingAnchors(x, view)
+	return x.withShown([]string{arguments.ID}, func(block *ast.Node) error {
+		return x.answer(cmp.Or(leadingText(block, anchorRunes), block.ID))
+	})
 }
 
 // readableIDs tells for each well-formed id whether it is a block that the caller can read.
 func (x *exchange) readableIDs(ids []string) (map[string]bool, error) {
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !kramdown.IsID(id) })
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !document.IsID(id) })
 	locations, err := x.kernel.Confirm(x.ctx, ids)
 	readable := make(map[string]bool, len(ids))
 	for _, id := range ids {
-		readable[id] = x.grant.CanRead(locations[id].Notebook)
+		readable[id] = x.grant.Reads(locations[id])
 	}
 	return readable, err
 }
@@ -216,37 +215,10 @@ type (
 
 func checkExistence(x *exchange, block *possibleBlock) error {
 	readable, err := x.readableIDs([]string{*block.ID})
-	if err != nil {
-		return err
-	}
-	return x.answer(readable[*block.ID])
+	return x.answerUnless(err, readable[*block.ID])
 }
 
 func checkExistenceOfAll(x *exchange, blocks *possibleBlocks) error {
 	readable, err := x.readableIDs(blocks.IDs)
-	if err != nil {
-		return err
-	}
-	return x.answer(readable)
-}
-
-func getDocumentInfo(x *exchange, block *readsBlock) error {
-	info, err := fetch[struct {
-		RefIDs     []string          `json:"refIDs"`
-		RefCount   int               `json:"refCount"`
-		Attributes map[string]string `json:"ial"`
-		Databases  []jsonObject      `json:"attrViews"`
-		Rest       jsonObject        `json:",embed"`
-	}](x, block)
-	if err != nil {
-		return err
-	}
-	readable, err := x.readableIDs(info.RefIDs)
-	if err != nil {
-		return err
-	}
-	info.RefIDs = slices.DeleteFunc(info.RefIDs, func(id string) bool { return !readable[id] })
-	info.RefCount, info.Databases = len(info.RefIDs), nil
-	delete(info.Attributes, databaseNames)
-	return x.answer(info)
+	return x.answerUnless(err, readable)
 }

@@ -3,12 +3,12 @@ package proxy
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"gatewayd/upstream/kramdown"
+	"github.com/88250/lute/ast"
+
+	"gatewayd/upstream/document"
 )
 
 type markdownStyle struct {
@@ -32,72 +32,65 @@ type markdownExport struct {
 	AddTitle    *bool `json:"addTitle,omitzero"`
 }
 
-var (
-	refSpan = regexp.MustCompile(`<span data-type="block-ref" data-subtype="[sd]" data-id="([^"]*)">([^<]*)</span>`)
-	// refModes has those that expand nothing: a link, and the anchor alone.
-	refModes = map[int]string{2: `<span data-type="a" data-href="siyuan://blocks/$1">$2</span>`, 3: "$2"}
+// The values of refMode that expand nothing.
+const (
+	refAsLink = 2
+	refAsText = 3
 )
 
 // exportMarkdown renders the document as the tools do. The kernel's export would pull in embeds, refs and databases.
 func exportMarkdown(x *exchange, export *markdownExport) error {
-	documentID := x.grant.Location(export.ID).DocumentID()
-	document, err := x.notes.Read(x.ctx, x.grant, documentID)
+	titlePath, err := x.kernel.TitlePath(x.ctx, x.grant.Location(export.ID).DocumentID())
 	if err != nil {
 		return err
 	}
-	titlePath, err := x.kernel.TitlePath(x.ctx, documentID)
-	if err != nil {
-		return err
-	}
-	body := document.Shown
-	if export.RefMode != nil && refModes[*export.RefMode] != "" {
-		body = kramdown.Parse(refSpan.ReplaceAllString(body.Kramdown(), refModes[*export.RefMode]))
-	}
-	if export.ID != documentID {
-		body.Blocks = sectionOf(export.ID, body.Blocks)
-	}
-	var content strings.Builder
-	if export.FrontMatter == nil || *export.FrontMatter {
-		writeFrontMatter(&content, document.Shown)
-	}
-	if export.AddTitle == nil || *export.AddTitle {
-		content.WriteString("# " + document.Shown.Title + "\n\n")
-	}
-	content.WriteString(strings.TrimRight(body.Markdown(false), "\n") + "\n")
-	return x.answer(struct {
-		Content   string `json:"content"`
-		TitlePath string `json:"hPath"`
-	}{content.String(), titlePath})
+	return x.withShown([]string{export.ID}, func(block *ast.Node) error {
+		root := rootOf(block)
+		if export.RefMode != nil && (*export.RefMode == refAsLink || *export.RefMode == refAsText) {
+			flattenRefs(root, *export.RefMode)
+		}
+		var content strings.Builder
+		if export.FrontMatter == nil || *export.FrontMatter {
+			writeFrontMatter(&content, root, x.kernel.Now(x.ctx).Location())
+		}
+		if export.AddTitle == nil || *export.AddTitle {
+			content.WriteString("# " + root.IALAttr("title") + "\n\n")
+		}
+		content.WriteString(strings.TrimRight(document.Markdown(false, document.Section(block)...), "\n") + "\n")
+		return x.answer(struct {
+			Content   string `json:"content"`
+			TitlePath string `json:"hPath"`
+		}{content.String(), titlePath})
+	})
 }
 
-// sectionOf gives a block and, for a heading, the blocks under it.
-func sectionOf(id string, blocks []kramdown.Block) []kramdown.Block {
-	for i, block := range blocks {
-		if block.ID != id {
-			if inside := sectionOf(id, block.Children); inside != nil {
-				return inside
-			}
+func flattenRefs(root *ast.Node, mode int) {
+	for node := range document.Nodes(root) {
+		if !node.IsTextMarkType("block-ref") {
 			continue
 		}
-		length := slices.IndexFunc(blocks[i+1:], func(next kramdown.Block) bool {
-			return block.Type != kramdown.TypeHeading || (next.Type == kramdown.TypeHeading && next.Subtype <= block.Subtype)
-		})
-		if length < 0 {
-			return blocks[i:]
+		if mode == refAsText && node.TextMarkType == "block-ref" {
+			node.Tokens = []byte(document.Text(node))
+			node.Type, node.TextMarkType = ast.NodeText, ""
+			continue
 		}
-		return blocks[i : i+1+length]
+		markType := "text"
+		if mode == refAsLink && !node.IsTextMarkType("a") {
+			markType, node.TextMarkAHref = "a", "siyuan://blocks/"+node.TextMarkBlockRefID
+		}
+		node.TextMarkType = strings.Replace(node.TextMarkType, "block-ref", markType, 1)
+		node.TextMarkBlockRefID, node.TextMarkBlockRefSubtype = "", ""
 	}
-	return nil
 }
 
-func writeFrontMatter(out *strings.Builder, document kramdown.Document) {
+func writeFrontMatter(out *strings.Builder, root *ast.Node, zone *time.Location) {
 	moment := func(stamp string) string {
-		at, _ := time.ParseInLocation("20060102150405", stamp, time.Local)
+		at, _ := time.ParseInLocation("20060102150405", stamp, zone)
 		return at.Format(time.RFC3339)
 	}
-	created, _, _ := strings.Cut(document.ID, "-")
-	fmt.Fprintf(out, "---\ntitle: %s\ndate: %s\nlastmod: %s\n", document.Title, moment(created), moment(cmp.Or(document.Attrs.Get("updated"), created)))
-	if tags := document.Attrs.Get("tags"); tags != "" {
+	created, _, _ := strings.Cut(root.ID, "-")
+	fmt.Fprintf(out, "---\ntitle: %s\ndate: %s\nlastmod: %s\n", root.IALAttr("title"), moment(created), moment(cmp.Or(root.IALAttr("updated"), created)))
+	if tags := root.IALAttr("tags"); tags != "" {
 		out.WriteString("tags:\n")
 		for tag := range strings.SplitSeq(tags, ",") {
 			fmt.Fprintf(out, "  - '%s'\n", strings.ReplaceAll(tag, "'", "''"))

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"bytes"
-	"html"
 	"io"
 	"net/http"
 	"path"
@@ -10,12 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
+	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/server/guard"
 	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 type workspacePath struct {
@@ -23,9 +21,10 @@ type workspacePath struct {
 	ignoredFields
 }
 
-// declare leaves the path as it was judged.
-func (p *workspacePath) declare(*guard.Request) error {
+// declare leaves the path as it was judged. The handlers decide on the page that the file belongs to.
+func (p *workspacePath) declare(request *guard.Request) error {
 	p.Path = path.Clean("/" + p.Path)
+	request.Targets[0].Somewhere = true
 	return nil
 }
 
@@ -43,15 +42,32 @@ func splitFilePath(workspacePath string) (notebookID, within string, err error) 
 }
 
 func getFile(x *exchange, file *workspacePath) error {
-	_, within, _ := splitFilePath(file.Path)
+	notebookID, within, _ := splitFilePath(file.Path)
 	everything, err := x.grant.ReadsEverything(x.ctx)
+	hasPages := x.grant.Access().HasPages()
 	switch {
 	case err != nil:
 		return err
-	case everything, within == "/.siyuan/conf.json", within == "/.siyuan/sort.json", isAsset(within):
+	case everything:
 		return x.download(file, x.stream)
 	case isDocumentPath(within):
+		if at := (upstream.Location{Notebook: notebookID, Path: within}); hasPages {
+			// Asked by its id, a hidden page is denied just as one that is not there.
+			page := guard.Target{Kind: guard.Block, ID: at.DocumentID(), Needs: audit.Read, Claimed: at}
+			if err := x.grant.Require(x.ctx, guard.Request{Targets: []guard.Target{page}}); err != nil {
+				return err
+			}
+		}
 		return x.download(file, x.sendDocumentFile)
+	case within == "/.siyuan/conf.json":
+		if err := x.grant.Require(x.ctx, guard.Request{Targets: []guard.Target{{Kind: guard.Notebook, ID: notebookID, Needs: audit.Read}}}); err != nil {
+			return err
+		}
+		return x.download(file, x.stream)
+	case hasPages:
+		return notOffered("under rules on pages, only a notebook's documents and its conf.json are offered as files; use get_asset for an asset")
+	case within == "/.siyuan/sort.json", isAsset(within):
+		return x.download(file, x.stream)
 	}
 	return notOffered("such a file may hold text borrowed from other notebooks; a notebook's documents, settings and assets are offered")
 }
@@ -111,64 +127,19 @@ func (x *exchange) stream(response *upstream.Response) error {
 	return nil
 }
 
-// storedNode is a node of a document's file.
-type storedNode struct {
-	Type       string            `json:"Type,omitzero"`
-	Data       string            `json:"Data,omitzero"`
-	Properties map[string]string `json:"Properties,omitzero"`
-	MarkType   string            `json:"TextMarkType,omitzero"`
-	RefID      string            `json:"TextMarkBlockRefID,omitzero"`
-	RefSubtype string            `json:"TextMarkBlockRefSubtype,omitzero"`
-	Text       string            `json:"TextMarkTextContent,omitzero"`
-	Rest       jsonObject        `json:",embed"`
-	Children   []*storedNode     `json:"Children,omitzero"`
-}
-
-func (n *storedNode) walk(visit func(*storedNode)) {
-	if n == nil {
-		return
-	}
-	visit(n)
-	for _, child := range n.Children {
-		child.walk(visit)
-	}
-}
-
 func (x *exchange) sendDocumentFile(response *upstream.Response) error {
 	stored, err := x.readAll(response)
 	if err != nil {
 		return err
 	}
-	var root storedNode
-	if json.Unmarshal(stored, &root, kernelJSON) != nil {
+	root, err := document.Load(stored)
+	if err != nil {
 		return notOffered("this file is not a document in SiYuan's format, so borrowed text in it cannot be hidden")
 	}
-	var anchors []kramdown.Ref
-	var refs []*storedNode
-	root.walk(func(node *storedNode) {
-		delete(node.Properties, databaseNames)
-		switch {
-		case node.Type == "NodeBlockRefDynamicText": // an old format, which names the target elsewhere
-			node.Data = kramdown.Placeholder
-		// The kernel empties the id of a ref whose target is gone, and later calls it static. Its anchor stays.
-		case strings.Contains(node.MarkType, "block-ref") && (node.RefID == "" || node.RefSubtype != "s"):
-			refs, anchors = append(refs, node), append(anchors, kramdown.Ref{ID: node.RefID, Anchor: html.UnescapeString(node.Text), Dynamic: true})
-		}
-	})
-	hidden, err := x.notes.Judge(x.ctx, x.grant, anchors)
-	if err != nil {
+	if err := x.notes.Content.Show(x.ctx, x.grant, root); err != nil {
 		return err
 	}
-	for i, anchor := range anchors {
-		if hidden(anchor) {
-			refs[i].Text = kramdown.Placeholder
-		}
-	}
-	// A callout's title keeps its refs as text.
-	shown, err := x.hideIn(root, kramdown.Markdown)
-	if err != nil {
-		return err
-	}
+	shown := document.Store(root)
 	response.Stream, response.Length = bytes.NewReader(shown), len(shown)
 	return x.stream(response)
 }

@@ -66,7 +66,7 @@ func documentRows() []*Endpoint {
 		row("/api/filetree/listDocTree", passThrough[folder], Rule{}),
 		row("/api/filetree/listDocsByPath", ifRestricted(listDocuments), Rule{Note: "Restricted: `count` has only readable refs, and cannot be sorted by."}),
 		row("/api/filetree/getDoc", ifRestricted(getEditorView), Rule{Note: hidesAnchors + " `query` highlights nothing."}),
-		row("/api/outline/getDocOutline", ifRestricted(hidingAnchors[outlineOfDocument]), Rule{Note: hidesAnchors}),
+		row("/api/outline/getDocOutline", ifRestricted(getOutline), Rule{Note: hidesAnchors}),
 		row("/api/export/exportMdContent", ifRestricted(exportMarkdown), Rule{readsIndex: true,
 			Note: "Restricted: the document's own text, with nothing expanded. Only `yfm`, `addTitle` and `refMode` 2 and 3 change it."}),
 		row("/api/export/preview", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
@@ -89,24 +89,25 @@ func blockReadingRows() []*Endpoint {
 	return []*Endpoint{
 		row("/api/block/getBlockKramdown", ifRestricted(getKramdown), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockKramdowns", ifRestricted(getKramdowns), Rule{Note: hidesAnchors}),
-		row("/api/block/getBlockDOM", ifRestricted(hidingAnchors[readsBlock]), Rule{Note: hidesAnchors}),
-		row("/api/block/getBlockDOMs", ifRestricted(hidingAnchors[readsBlocks]), Rule{Note: hidesAnchors}),
+		row("/api/block/getBlockDOM", ifRestricted(getDOM), Rule{Note: hidesAnchors}),
+		row("/api/block/getBlockDOMs", ifRestricted(getDOMs), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockDOMWithEmbed", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
 		row("/api/block/getBlockDOMsWithEmbed", passThrough[readsBlocks], Rule{Every: audit.Read, readsIndex: true}),
 		row("/api/block/getChildBlocks", ifRestricted(getChildren[readsBlock]), Rule{Note: hidesAnchors}),
 		row("/api/block/getTailChildBlocks", ifRestricted(getChildren[lastChildren]), Rule{Note: hidesAnchors}),
 		row("/api/block/getHeadingChildrenIDs", passThrough[readsBlock], Rule{}),
-		row("/api/block/getHeadingChildrenDOM", ifRestricted(hidingAnchors[sectionOfHeading]), Rule{Note: hidesAnchors}),
+		row("/api/block/getHeadingChildrenDOM", ifRestricted(getSectionDOM), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockBreadcrumb", ifRestricted(getBreadcrumb), Rule{Note: hidesAnchors}),
 		row("/api/block/getRefText", ifRestricted(getRefText), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockInfo", passThrough[readsBlock], Rule{}),
 		row("/api/block/getDocInfo", ifRestricted(getDocumentInfo), Rule{readsIndex: true, Note: "Restricted: only readable refs, and no databases."}),
+		row("/api/block/getDocsInfo", ifRestricted(getDocumentsInfo), Rule{readsIndex: true, Note: "Restricted: only readable refs, and no databases."}),
 		row("/api/block/getBlockTreeInfos", passThrough[readsBlocks], Rule{}),
 		row("/api/block/getBlockSiblingID", passThrough[readsBlock], Rule{}),
 		row("/api/block/checkBlockExist", ifRestricted(checkExistence), Rule{Any: audit.Read, Note: existenceNote}),
 		row("/api/block/checkBlocksExist", ifRestricted(checkExistenceOfAll), Rule{Any: audit.Read, Note: existenceNote}),
-		row("/api/attr/getBlockAttrs", ifRestricted(getAttributes), Rule{Note: "Restricted: no `av-names`."}),
-		row("/api/attr/batchGetBlockAttrs", ifRestricted(getAttributesOfAll), Rule{Note: "Restricted: no `av-names`."}),
+		row("/api/attr/getBlockAttrs", ifRestricted(getAttributes), Rule{Note: hidesAnchors}),
+		row("/api/attr/batchGetBlockAttrs", ifRestricted(getAttributesOfAll), Rule{Note: hidesAnchors}),
 	}
 }
 
@@ -156,7 +157,7 @@ func searchRows() []*Endpoint {
 func fileRows() []*Endpoint {
 	return []*Endpoint{
 		row("/api/file/getFile", getFile, Rule{Note: "Only under `/data/<notebook id>/`. " + hidesAnchors}),
-		row("/api/file/readDir", passThrough[workspacePath], Rule{Note: "Only under `/data/<notebook id>/`."}),
+		row("/api/file/readDir", ifRestricted(readFolder), Rule{Note: "Only under `/data/<notebook id>/`. Under rules on pages, only documents that you may know of."}),
 		row("/api/asset/upload", uploadAssets, Rule{Any: audit.Write, Writes: true, Note: "Only to the shared assets folder, and always under a new name."}),
 	}
 }
