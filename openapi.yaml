@@ -202,6 +202,7 @@ components:
         title: {type: string}
         request_id: {type: string}
         detail: {type: string}
+        reason: {type: string}
         operation: {type: string}
         notebooks:
           type: array
