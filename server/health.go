@@ -60,7 +60,7 @@ func (s *Server) probe(ctx context.Context) (string, error) {
 	if err == nil && s.watch.up {
 		err = s.kernel.CheckToken(ctx)
 	} else if err == nil {
-		s.notes.ForgetSelfTest()
+		s.notes.Index.ForgetSelfTest()
 		notebooks, listErr := s.kernel.Notebooks(ctx)
 		if err = listErr; err == nil {
 			s.guard.Learn(notebooks)

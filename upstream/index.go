@@ -3,9 +3,13 @@ package upstream
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/go-json-experiment/json"
 )
 
 const (
@@ -26,6 +30,8 @@ type index struct {
 	queuedAt     atomic.Int64
 	flushing     chan struct{}
 	own, foreign chan struct{}
+	// byCaller has a slot for each token that has sent SQL.
+	byCaller sync.Map
 }
 
 func newIndex() index {
@@ -70,12 +76,44 @@ func (c *Client) Flush(ctx context.Context) error {
 	return c.Settle(ctx)
 }
 
-// AwaitMoves flushes if the kernel's journal shows that the owner has just moved a document, which the index still has
-// under its old notebook. It is for results that cannot be confirmed one by one. The journal is undocumented,
-// so nothing that can be confirmed relies on it.
+// AwaitMoves makes the index show every document where it is now, under its present title, by flushing if the kernel's
+// journal of pending index work holds anything but edits.
 func (c *Client) AwaitMoves(ctx context.Context) error {
-	var moved bool
-	if err := c.readFile(ctx, "/temp/queue/index.queue", func(journal []byte) { moved = bytes.Contains(journal, []byte(`"action":"move"`)) }); err != nil || !moved {
+	return c.flushUnlessOnly(ctx, "upsert", "update_refs", "delete_refs", "index_node", "delete_assets")
+}
+
+// CatchUp makes the index show every write so far, the owner's too.
+func (c *Client) CatchUp(ctx context.Context) error { return c.flushUnlessOnly(ctx) }
+
+const journalFolder = "/temp/queue"
+
+// flushUnlessOnly flushes unless all pending work is of the given kinds. The journal is undocumented,
+// so one that cannot be found or understood means a flush.
+func (c *Client) flushUnlessOnly(ctx context.Context, actions ...string) error {
+	if err := c.Settle(ctx); err != nil {
+		return err
+	}
+	found, current := false, true
+	err := c.readFile(ctx, journalFolder+"/index.queue", func(journal []byte) {
+		found = true
+		for line := range bytes.Lines(journal) {
+			var entry struct {
+				Action string `json:"action"`
+			}
+			current = current && json.Unmarshal(line, &entry) == nil && slices.Contains(actions, entry.Action)
+		}
+	})
+	if err == nil && !found {
+		// The kernel makes the folder when it starts, and the file with the first write.
+		files, err := Read[[]struct {
+			Name string `json:"name"`
+		}](ctx, c, "/api/file/readDir", pathArgument{journalFolder})
+		current = err == nil
+		for _, file := range files {
+			current = current && strings.HasSuffix(file.Name, ".lock")
+		}
+	}
+	if err != nil || current {
 		return err
 	}
 	return c.Flush(ctx)
@@ -92,26 +130,43 @@ func readOnly(statement string) sqlArguments { return sqlArguments{statement, "r
 
 // Query runs one of the gateway's own SELECTs on a settled index. The statement needs its own LIMIT.
 func Query[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
-	return queryInSlot[Row](ctx, c, c.index.own, Request{Path: sqlPath}, statement)
+	return queryInSlots[Row](ctx, c, Request{Path: sqlPath}, statement, c.index.own)
 }
 
-// QueryForeign runs a caller's confined SELECT on a settled index.
+// QueryForeign is QueryFor with no caller.
+//
+// Deprecated: use server/notes/query.
 func QueryForeign[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
-	return queryInSlot[Row](ctx, c, c.index.foreign, Request{Path: sqlPath, foreignSQL: true}, statement)
+	return QueryFor[Row](ctx, c, "", statement)
 }
 
-// queryInSlot keeps its slot until the kernel answers, even when the caller has gone, since the kernel never stops a statement.
-func queryInSlot[Row any](ctx context.Context, c *Client, slots chan struct{}, request Request, statement string) ([]Row, error) {
+// QueryFor runs a SELECT whose cost a caller decides, on a settled index. The statements of one caller
+// take turns, so that it cannot fill the slots of all.
+func QueryFor[Row any](ctx context.Context, c *Client, caller, statement string) ([]Row, error) {
+	own, _ := c.index.byCaller.LoadOrStore(caller, make(chan struct{}, 1))
+	return queryInSlots[Row](ctx, c, Request{Path: sqlPath, foreignSQL: true}, statement, own.(chan struct{}), c.index.foreign)
+}
+
+// queryInSlots keeps its slots until the kernel answers, even when the caller has gone, since the kernel never stops a statement.
+func queryInSlots[Row any](ctx context.Context, c *Client, request Request, statement string, slots ...chan struct{}) ([]Row, error) {
 	if err := c.Settle(ctx); err != nil {
 		return nil, err
 	}
-	if err := c.takeSlot(ctx, slots); err != nil {
-		return nil, err
+	release := func(taken []chan struct{}) {
+		for _, slot := range taken {
+			<-slot
+		}
+	}
+	for i, slot := range slots {
+		if err := c.takeSlot(ctx, slot); err != nil {
+			release(slots[:i])
+			return nil, err
+		}
 	}
 	var rows []Row
 	done := make(chan error, 1)
 	c.abandoned.Go(func() {
-		defer func() { <-slots }()
+		defer release(slots)
 		var err error
 		rows, err = call[[]Row](context.WithoutCancel(ctx), c, request, readOnly(statement))
 		done <- err

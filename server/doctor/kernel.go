@@ -9,7 +9,7 @@ import (
 
 	"gatewayd/deploy/compat"
 	"gatewayd/server/console/roster"
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream"
 )
 
@@ -179,7 +179,7 @@ func (e examination) snapshots(ctx context.Context) Finding {
 }
 
 func (e examination) sql(ctx context.Context) Finding {
-	if err := notes.SelfTest(ctx, e.Kernel); err != nil {
+	if err := query.SelfTest(ctx, e.Kernel); err != nil {
 		return Finding{Level: Warning, Detail: err.Error(),
 			Summary: e.say("The SQL self-test failed, so agents that cannot read every notebook are refused SQL.", "SQL 自检未通过，无法读取全部笔记本的智能体不能使用 SQL。"),
 			Fix:     e.say("Check again when SiYuan is idle. If it still fails, use SiYuan %s.", "等思源空闲时再检查一次。如果仍未通过，请使用思源 %s。", compat.Release())}

@@ -3,12 +3,11 @@ package notes
 
 import (
 	"context"
-	"sync/atomic"
 
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/content"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream"
-	"gatewayd/upstream/sqlscope"
 )
 
 // Notes works on one kernel. It keeps no note text between calls.
@@ -16,12 +15,11 @@ type Notes struct {
 	Kernel *upstream.Client
 	// Content checks what goes into a document, and hides borrowed text in what comes out.
 	Content *content.Filter
+	// Index reads the kernel's index for a grant.
+	Index *query.Index
 	// Turns orders the writes of all surfaces.
 	Turns Turns
 
-	confiner *sqlscope.Confiner
-	// provenAt is the kernel address at which the SQL self-test last passed.
-	provenAt atomic.Pointer[upstream.Address]
 	// pagings has the reads that were not one default page, and settledAnchors the hashes of anchors that a flush has followed.
 	pagings        memory[reader, paging]
 	settledAnchors memory[uint64, struct{}]
@@ -32,19 +30,19 @@ type Notes struct {
 // New makes Notes. It does not contact the kernel.
 func New(kernel *upstream.Client, remoteHosts func() []string) *Notes {
 	filter := content.New(content.Config{Kernel: kernel, RemoteHosts: remoteHosts})
-	return &Notes{Kernel: kernel, Content: filter, confiner: sqlscope.NewConfiner()}
+	return &Notes{Kernel: kernel, Content: filter, Index: query.New(kernel)}
 }
 
 // Close frees the embedded SQLite.
-func (n *Notes) Close() error { return n.confiner.Close() }
+func (n *Notes) Close() error { return n.Index.Close() }
 
 // manyDocuments is where one flush, which brings every finished move into the index, is cheaper than a lookup for each.
 const manyDocuments = 300
 
 // Confirmed runs an index query and keeps the rows whose document is, right now, where the caller may read it.
 // The index trails a move or a removal by seconds. When that shows, it is flushed and asked again, so that the page stays full.
-func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, documentOf func(Row) (documentID, notebookID string), query func() ([]Row, error)) ([]Row, error) {
-	rows, err := query()
+func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, documentOf func(Row) (documentID, notebookID string), ask func() ([]Row, error)) ([]Row, error) {
+	rows, err := ask()
 	if scope := grant.Scope(); err != nil || (scope.AllExcept && len(scope.Notebooks) == 0) {
 		return rows, err
 	}
@@ -75,7 +73,7 @@ func Confirmed[Row any](ctx context.Context, n *Notes, grant *guard.Grant, docum
 		if err := n.Kernel.Flush(ctx); err != nil {
 			return nil, err
 		}
-		if rows, err = query(); err != nil {
+		if rows, err = ask(); err != nil {
 			return nil, err
 		}
 	}

@@ -13,7 +13,7 @@ type statement struct {
 }
 
 func querySQL(x *exchange, query *statement) error {
-	selection, err := x.notes.Select(x.ctx, x.grant, query.Text, sqlscope.Limits{})
+	selection, err := x.notes.Index.For(x.grant).Select(x.ctx, query.Text, sqlscope.Limits{})
 	if err != nil {
 		return err
 	}

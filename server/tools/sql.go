@@ -6,7 +6,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream/sqlscope"
 )
 
@@ -23,7 +23,7 @@ type sqlArguments struct {
 
 type sqlRows struct {
 	Columns []string    `json:"columns"`
-	Rows    []notes.Row `json:"rows"`
+	Rows    []query.Row `json:"rows"`
 	More
 }
 
@@ -40,7 +40,7 @@ func (t *Table) querySQL() *Tool {
 		if err != nil {
 			return sqlRows{}, err
 		}
-		selection, err := t.notes.Select(ctx, grant, arguments.Statement, sqlscope.Limits{MaxRows: sqlRowsPerPage, MaxBytes: sqlBytesPerPage, Offset: offset})
+		selection, err := t.notes.Index.For(grant).Select(ctx, arguments.Statement, sqlscope.Limits{MaxRows: sqlRowsPerPage, MaxBytes: sqlBytesPerPage, Offset: offset})
 		rows := sqlRows{Columns: selection.Columns, Rows: selection.Rows}
 		if selection.Cut != sqlscope.NotCut {
 			rows.NextCursor = strconv.Itoa(offset + len(selection.Rows))

@@ -7,7 +7,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/query"
 )
 
 const tagsPerPage = 5000
@@ -38,18 +38,18 @@ func (t *Table) listAllTags() *Tool {
 		if err != nil {
 			return tagList{}, err
 		}
-		tags, err := t.notes.Tags(ctx, grant.Scope())
+		tags, err := t.notes.Index.For(grant).Tags(ctx)
 		if err != nil {
 			return tagList{}, err
 		}
-		prefix := strings.ToLower(notes.CleanLabel(arguments.Prefix))
-		tags = slices.DeleteFunc(tags, func(tag notes.Tag) bool { return !strings.HasPrefix(strings.ToLower(tag.Label), prefix) })
+		prefix := strings.ToLower(query.CleanLabel(arguments.Prefix))
+		tags = slices.DeleteFunc(tags, func(tag query.Tag) bool { return !strings.HasPrefix(strings.ToLower(tag.Label), prefix) })
 		if depth := arguments.Depth; depth > 0 {
 			for i := range tags {
 				levels := strings.Split(tags[i].Label, "/")
 				tags[i].Label = strings.Join(levels[:min(depth, len(levels))], "/")
 			}
-			tags = notes.MergeTags(tags)
+			tags = query.MergeTags(tags)
 		}
 		var list tagList
 		tags, list.More = cut(tags[min(offset, len(tags)):], offset, tagsPerPage)

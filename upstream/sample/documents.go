@@ -25,8 +25,9 @@ type document struct {
 	Path string // storage path: /<parent's id>/<id>.sy
 	Root syFile
 
-	claimed    []nodeID // the ids that it held when it was last saved
-	indexedBox nodeID   // where the index still has it; empty when it has no rows
+	claimed      []nodeID // the ids that it held when it was last saved
+	indexedBox   nodeID   // where the index still has it; empty when it has no rows
+	indexedPlace string   // its notebook, path and titles there
 }
 
 // folder is where documents are: a notebook's top level, or under a document.

@@ -34,7 +34,24 @@ func (w *Workspace) files() map[string]any {
 	return files
 }
 
+// journal lists the index work that is pending.
+func (w *Workspace) journal() (lines fileBytes) {
+	for _, doc := range w.stale {
+		action := "upsert"
+		if doc.claimed == nil {
+			action = "delete"
+		} else if doc.indexedBox != "" && doc.indexedPlace != string(doc.Box)+doc.Path+w.hpath(doc) {
+			action = "move"
+		}
+		lines = append(lines, `{"action":"`+action+`","id":"`+doc.Root.ID+`"}`+"\n"...)
+	}
+	return lines
+}
+
 func (w *Workspace) getFile(args pathArgs) (any, error) {
+	if args.Path == "/temp/queue/index.queue" {
+		return w.journal(), nil
+	}
 	switch file := w.files()[path.Clean("/"+args.Path)].(type) {
 	case nil:
 		return nil, &failure{status: http.StatusAccepted, code: http.StatusNotFound, msg: "file does not exist"}

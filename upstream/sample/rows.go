@@ -45,7 +45,7 @@ func (w *Workspace) flush() error {
 		if doc.indexedBox = ""; doc.claimed == nil {
 			continue // removed, or in a closed notebook
 		}
-		doc.indexedBox = doc.Box
+		doc.indexedBox, doc.indexedPlace = doc.Box, string(doc.Box)+doc.Path+w.hpath(doc)
 		rows := docRows{w: w, doc: doc, hpath: w.hpath(doc)}
 		rows.add(doc.Root.Node, "")
 		changes, embeds = append(changes, rows.changes...), append(embeds, rows.embeds...)

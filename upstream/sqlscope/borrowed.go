@@ -1,68 +1,196 @@
 package sqlscope
 
-// rowCondition admits the rows of a table that are in the scope and hold no borrowed anchor text.
-// The costly part is a correlated subquery, which SQLite tests after a statement's plain conditions.
-func (s Scope) rowCondition(table, row string) string {
-	if s.Unrestricted {
-		return s.InNotebooks(table, row)
-	}
-	var hidden string
-	switch table {
-	case "blocks":
-		// A scan of refs costs a fraction of the trace, and clears most rows.
-		container := row + ".type IN " + containers
-		hidden = row + ".type<>'d' AND (CASE WHEN " + container + " THEN " + row + ".root_id IN " + listedDocuments +
-			" ELSE " + row + ".id IN (SELECT block_id FROM main.refs) END AND " + settled(s.glanceAtBlock(row), row+".id IN "+hiddenIDs) +
-			" OR " + untraceable(row) + " OR " + container + " AND " + s.titleBorrows(row) + ")"
-	case "spans":
-		hidden = "CASE WHEN NOT " + isRef(row) + " OR NOT " + opaque(row) + " AND NOT " + isDynamic(row) + " THEN 0" +
-			" WHEN " + row + ".root_id NOT IN " + listedDocuments + " THEN 1" +
-			" WHEN " + opaque(row) + " THEN " + row + ".block_id IN " + hiddenIDs + " ELSE " + unlent(row, anchorTarget(row)) + " END"
-	case "refs":
-		hidden = isDynamic(row) + " AND " + unlent(row, row+".def_block_id")
-	case "block_embeddings":
-		hidden = "NOT EXISTS (SELECT 1 FROM main.blocks gwd_b WHERE gwd_b.id=" + row + ".id AND " + s.Visible("blocks", "gwd_b") + ")"
-	default:
-		return s.InNotebooks(table, row)
-	}
-	return s.InNotebooks(table, row) + " AND (SELECT CASE WHEN " + hidden + " THEN 0 ELSE 1 END)"
+import (
+	"slices"
+	"strings"
+)
+
+// The kernel copies a block's text into every dynamic anchor, ((id 'text')), that points at it, in any notebook.
+// One rule judges such text: it shows if it is, today, the name, title or opening words of a readable target.
+// A row with any other anchor keeps its place and has its text columns blanked. The evidence is the row's own Markdown.
+
+const (
+	containers = "'l','i','b','s','callout'"
+	// textTypes can hold anchors, and printedTypes cannot. Any other type may hold anything.
+	textTypes    = "'p','h','t','d'," + containers
+	printedTypes = "'c','m','html','tb','iframe','widget','video','audio'"
+	// A database's content is its cells, and an embed's the result of its query.
+	foreignTypes  = "'av','query_embed'"
+	holdsDatabase = " GLOB '*<div data-type=?NodeAttributeView*'"
+
+	// anchorEnd closes a dynamic anchor. Anchor text has its apostrophes escaped, so it cannot forge this.
+	anchorEnd = "char(39,41,41)"
+)
+
+// harmlessAttributes are those of SiYuan's own custom-sy-* attributes that are known to hold no text.
+var harmlessAttributes = []string{"custom-sy-readonly", "custom-sy-fullwidth", "custom-sy-title-empty", "custom-sy-av-view"}
+
+// ShowsAttribute reports whether an attribute's value is the block's own. The others can hold a database's text.
+func ShowsAttribute(name string) bool {
+	return name != "av-names" && (!strings.HasPrefix(name, "custom-sy-") || slices.Contains(harmlessAttributes, name))
 }
 
-// unlent tells whether the dynamic anchor in a row of refs or spans may not show its text.
-func unlent(row, target string) string {
-	return "(" + target + " IN " + unlentIDs + " OR " + row + ".block_id||" + target + " IN (SELECT block_id||target FROM " + staleTable + "))"
+// ownAttributes is ShowsAttribute for all the name="value" pairs in a text.
+func ownAttributes(pairs string) string {
+	rest := pairs
+	for _, name := range harmlessAttributes {
+		rest = "replace(" + rest + ",'" + name + "=','')"
+	}
+	return "(" + pairs + " NOT GLOB '*av-names=*' AND (" + pairs + " NOT GLOB '*-sy-*' OR NOT instr(" + rest + ",'custom-sy-')))"
 }
 
-// blanking is the part of a visible row that may come from elsewhere.
-type blanking struct {
-	unless  string            // the condition under which nothing is blanked
-	columns map[string]string // what a scoped table shows for each such column
-}
-
-func (s Scope) blanking(table, row string) blanking {
-	if s.Unrestricted {
-		return blanking{}
+// shown is the value of a column in the shadow of t. ownText is the result of [view.ownText] for the row.
+func (v view) shown(t table, row, column, ownText string) string {
+	value := row + "." + column
+	only := func(blank string, conditions ...string) string {
+		return "iif(" + strings.Join(conditions, " AND ") + "," + value + "," + blank + ")"
 	}
-	keep := func(condition, column, blank string) string {
-		return "iif(" + condition + "," + row + "." + column + "," + blank + ")"
+	notForeign := row + ".type NOT IN (" + foreignTypes + ")"
+	// A container's fcontent and length are those of its first block, which may be a database.
+	noCells := row + ".markdown NOT" + holdsDatabase
+	switch {
+	case column == "own_text" && v.Unrestricted:
+		return "1"
+	case column == "own_text":
+		return "iif(" + notForeign + " AND " + ownText + ",1,0)"
+	case v.Unrestricted || t.unchecked:
+		return value
 	}
-	switch table {
-	case "blocks":
-		// A container's fcontent and length are those of its first block, cells included.
-		own, noCells := row+".type NOT IN ('av','query_embed')", "NOT "+holdsDatabase(row)
-		return blanking{own + " AND " + noCells, map[string]string{
-			"content":  keep(own, "content", "''"),
-			"fcontent": keep(noCells, "fcontent", "''"),
-			"length":   keep(noCells, "length", "0"),
-		}}
-	case "refs":
+	switch strings.TrimPrefix(t.stored(), "main.") + "." + column {
+	case "blocks.markdown", "blocks.tag", "spans.content", "spans.markdown", "refs.content", "refs.markdown":
+		return only("''", ownText)
+	case "blocks.content":
+		return only("''", notForeign, ownText)
+	case "blocks.fcontent":
+		return only("''", noCells, ownText)
+	case "blocks.length":
+		return only("0", notForeign, noCells, ownText)
+	case "blocks.hash":
+		return only("''", ownAttributes(row+".ial"), ownText)
+	case "blocks.hpath": // a document's row has its title here and in ial
+		return only("''", "("+row+".type<>'d' OR "+ownText+")")
+	case "blocks.ial":
+		return only("''", ownAttributes(value), "("+row+".type<>'d' OR "+ownText+")")
+	case "attributes.value":
+		return only("''", ownAttributes("("+row+".name||'=')"))
+	case "refs.def_block_parent_id", "refs.def_block_root_id", "refs.def_block_path":
 		// A ref to an unreadable block looks like one to a block that does not exist.
-		known := "EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=" + row + ".def_block_root_id AND " + s.Readable("gwd_t.box") + ")"
-		return blanking{known, map[string]string{
-			"def_block_parent_id": keep(known, "def_block_parent_id", "''"),
-			"def_block_root_id":   keep(known, "def_block_root_id", "''"),
-			"def_block_path":      keep(known, "def_block_path", "''"),
-		}}
+		return only("''", v.readableDocument(row+".def_block_root_id"))
+	case "block_embeddings.embedding", "block_embeddings.content_len", "sqlite_master.rootpage", "sqlite_schema.rootpage":
+		return "NULL"
 	}
-	return blanking{}
+	return value
+}
+
+// ownText is the condition that a row of blocks, spans or refs holds no borrowed anchor.
+func (v view) ownText(t table, row string) string {
+	markdown := row + ".markdown"
+	switch t.stored() {
+	case "main.refs":
+		return v.vouchedFor(markdown, "")
+	case "main.spans":
+		return "(NOT instr(" + row + ".type,'block-ref') OR NOT " + isUnprinted(row) + " AND " + v.vouchedFor(markdown, "") + ")"
+	case "main.blocks":
+		return "CASE WHEN " + row + ".type NOT IN (" + textTypes + ") THEN " + row + ".type IN (" + printedTypes + "," + foreignTypes + ")" +
+			" WHEN " + v.holdsUnprinted(row) + " THEN 0 WHEN " + markdown + " NOT GLOB '*((*' AND " + markdown + " NOT GLOB '*<span*' THEN 1" +
+			" ELSE " + v.vouchedFor(markdown, row) + " END"
+	}
+	return "1"
+}
+
+// isUnprinted tells whether a ref leaves no trace in Markdown, so that nothing can vouch for it. It is then in a document's
+// title, or is first of all code, a hyperlink, or a mark with a hyphen in its name (memo, formula, annotation).
+func isUnprinted(span string) string {
+	return "(" + span + ".block_id=" + span + ".root_id OR NOT instr(" + span + ".markdown,'((') OR replace(" + span + ".type,' a ','-') GLOB '*-*block-ref*')"
+}
+
+// unprintedRefs lists the blocks that hold an unprinted ref.
+const unprintedRefs = ownPrefix + "unprinted"
+
+// unprintedRefsCTE walks up from the spans that a condition picks. A heading or a document on the way is a parent, but holds no text of its children.
+func unprintedRefsCTE(spans string) string {
+	return unprintedRefs + "(id,holds) AS MATERIALIZED (SELECT block_id,1 FROM main.spans gwd_s WHERE " + spans + " AND instr(type,'block-ref') AND " + isUnprinted("gwd_s") +
+		" UNION SELECT p.id,p.type NOT IN ('h','d') FROM " + unprintedRefs + " u CROSS JOIN main.blocks c CROSS JOIN main.blocks p WHERE c.id=u.id AND p.id=c.parent_id)"
+}
+
+// holdsUnprinted tells whether a block may hold an unprinted ref. Only its document's spans can say that it does not.
+// Where the index has none, as for a document in indexignore, any mark that can conceal a ref counts as one.
+func (v view) holdsUnprinted(block string) string {
+	const holders = "SELECT id FROM " + unprintedRefs + " WHERE holds)"
+	ofDocument := "root_id=" + block + ".root_id"
+	listed := "(WITH " + unprintedRefsCTE(ofDocument) + " " + holders
+	hasSpans := "EXISTS (SELECT 1 FROM main.spans WHERE " + ofDocument + ")"
+	if v.reach == ManyRows {
+		listed, hasSpans = "("+holders, "+"+block+".root_id IN (SELECT DISTINCT root_id FROM main.spans)"
+	}
+	return "iif(" + hasSpans + ",+" + block + ".id IN " + listed + "," + concealsRef(block) + ")"
+}
+
+// concealsRef looks for a link, a memo, an annotation, a formula or inline code, but not a code fence.
+func concealsRef(block string) string {
+	markdown := block + ".markdown"
+	return markdown + " GLOB '*](*)*' OR " + markdown + " GLOB '*<[s<][ua][ps]*' OR " + markdown + " GLOB '*$*$*' AND " + block + ".content NOT GLOB '*$*$*' OR " +
+		markdown + " GLOB char(42,91,94,96,93,96,96,91,94,96,93,42)"
+}
+
+// vouchedFor is the condition that every dynamic anchor in markdown may show. block, if any, is the row that holds it.
+func (v view) vouchedFor(markdown, block string) string {
+	// A callout's title is kept as it was typed, and may have a ref as a span: … data-id="ID">text</span>.
+	markdown = "replace(replace(" + markdown + ",' data-id='||char(34),'(('),'</span>'," + anchorEnd + ")"
+	// Each piece starts where a ref would have its id. An orphan, whose target was gone when its block was written, has none.
+	const piece = "ltrim(gwd_a.value,'(')"
+	isAnchor := "(" + piece + " GLOB '[0-9]?????????????-????????*' AND substr(" + piece + ",23,2)<>char(32,34) OR " + piece + " GLOB char(32,91,34,39,93,42))"
+	if block != "" {
+		// Text that only mentions a ref has the same spelling in content, and no span.
+		isAnchor += " AND NOT (instr(" + block + ".content,'(('||substr(gwd_a.value,1,instr(gwd_a.value||'))','))')-1)) AND " + block + ".markdown NOT GLOB '*[[]!*'" +
+			" AND NOT EXISTS (SELECT 1 FROM main.spans WHERE root_id=" + block + ".root_id AND instr(type,'block-ref') AND instr(markdown,'(('||substr(" + piece + ",1,2))))"
+	}
+	text := "substr(" + piece + ",25,nullif(instr(" + piece + "," + anchorEnd + "),0)-25)"
+	return "NOT EXISTS (SELECT 1 FROM json_each('['||replace(json_quote(" + markdown + "),'((',char(34,44,34))||']') gwd_a WHERE gwd_a.key AND " + isAnchor +
+		" AND NOT EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=substr(" + piece + ",1,22) AND " + v.rowAt("gwd_t", "path") + " AND " + v.vouches("gwd_t", text) + "))"
+}
+
+// blockMarkers are what Markdown puts before the text of a heading, a list item, a task or a quote.
+const blockMarkers = "'#>-*[]X .0123456789'"
+
+// stockAnchors are what the kernel calls blocks that have no text.
+const stockAnchors = "'Query Embed Block...','IFrame...','Thematic Break...','Video...','Audio...','Database...','image'"
+
+// vouches is the condition that an anchor, HTML-escaped as the kernel stores it, opens the target's name or own text.
+// The index has the address and title of each hyperlink after its text, and an anchor does not, so they are taken out one by one.
+func (v view) vouches(target, anchor string) string {
+	markdown := target + ".markdown"
+	// An anchor is cut short after it is escaped, which can leave half an entity.
+	const uncut = "rtrim(gwd_v,iif(gwd_v GLOB '*&*...','.&#349amplgt','.'))"
+	// Reading titles as addresses turns [a](b "c") into [a](b)](c).
+	addresses := "replace(replace(replace(substr(" + markdown + ",1,4096),char(32,34),')]('),char(34,41),')'),' ','')"
+	const at = "instr(words,substr(rest,1,instr(rest,')')-1))"
+	return "EXISTS (WITH gwd_w(anchor,words,rest) AS (SELECT iif(gwd_v IN (" + target + ".id," + stockAnchors + "),''," + squeezed(uncut) + ")," +
+		squeezed("char(1)||"+target+".name||char(1)||substr("+v.openingText(target)+",1,length(gwd_v)+2048)") + ",char(2,41)||" + addresses +
+		" FROM (SELECT " + anchor + " AS gwd_v)" +
+		" UNION ALL SELECT anchor,iif(" + at + ",substr(words,1," + at + "-1)||substr(words," + at + "+instr(rest,')')-1),words)," +
+		"substr(rest,nullif(instr(rest,']('),0)+2) FROM gwd_w WHERE rest NOTNULL LIMIT 32)" +
+		" SELECT 1 FROM gwd_w WHERE instr(words,char(1)||anchor))"
+}
+
+// openingText is the text from which the kernel takes an anchor, as far as it is the block's own.
+// Of a block with dynamic anchors or orphans, that is the Markdown before its first ref.
+func (v view) openingText(block string) string {
+	kind, markdown := block+".type", block+".markdown"
+	return "CASE WHEN " + kind + " IN (" + printedTypes + ") THEN " + block + ".content" +
+		" WHEN " + kind + " NOT IN (" + textTypes + ") OR " + markdown + holdsDatabase + " OR " + v.holdsUnprinted(block) + " THEN ''" +
+		" WHEN instr(" + markdown + "," + anchorEnd + ") OR instr(" + markdown + ",char(40,40,32,34))" +
+		" THEN ltrim(substr(" + markdown + ",1,instr(" + markdown + ",'((')-1),iif(" + kind + "='p',''," + blockMarkers + "))" +
+		" WHEN " + kind + " IN (" + containers + ") THEN " + block + ".fcontent ELSE " + block + ".content END"
+}
+
+// squeezed is text without the blanks and the escapes in which an anchor and its source differ.
+func squeezed(text string) string {
+	for _, pair := range [...]string{
+		"'&amp;','&'", "'&lt;','<'", "'&gt;','>'", "'&#39;',char(39)", "'&apos;',char(39)", "'&#34;',char(34)", "'&quot;',char(34)",
+		"' ',''", "char(10),''", "char(8203),''", "char(8205),''",
+	} {
+		text = "replace(" + text + "," + pair + ")"
+	}
+	return text
 }

@@ -1,20 +1,22 @@
 package sqlscope_test
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
+	"cmp"
+	"html"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
 
 	"gatewayd/upstream/sqlscope"
 )
 
 var scopedTables = []string{"blocks", "spans", "refs", "attributes", "assets", "file_annotation_refs", "block_embeddings"}
 
-func TestScopedTablesLackExactlyTheBorrowedRows(t *testing.T) {
-	for seed := range uint64(4) {
-		w := randomWorkspace(seed, 9)
+func TestScopedTablesHaveTheReadableRowsWithBorrowedTextBlanked(t *testing.T) {
+	for seed, layout := range layouts {
+		w := randomWorkspace(uint64(seed), 9)
+		w.layout = layout
 		whole, readable := w.index(t), w.readableIndex(t)
 		for _, table := range scopedTables {
 			statement := "SELECT * FROM " + table
@@ -22,124 +24,152 @@ func TestScopedTablesLackExactlyTheBorrowedRows(t *testing.T) {
 			if strings.Contains(strings.Join(want, ""), secret) {
 				t.Fatalf("the model shows the secret in %s", table)
 			}
-			same(t, fmt.Sprint("seed ", seed, ": ", table), sorted(lines(whole.query(t, noDiary.Wrap(statement)))), want)
+			for _, reach := range reaches {
+				same(t, layout.name+": "+table, sorted(lines(whole.query(t, own(t, layout.scope, statement, reach)))), want)
+			}
 		}
-		same(t, "visible blocks",
-			column(whole.query(t, workAndHome.Wrap("SELECT id FROM main.blocks b WHERE "+workAndHome.Visible("blocks", "b")+" ORDER BY 1")), "id"),
-			column(readable.query(t, "SELECT id FROM blocks WHERE type NOT IN ('av','query_embed') ORDER BY 1"), "id"))
+		byID := "SELECT * FROM blocks WHERE id IN (" + sqlscope.Literals(column(whole.query(t, "SELECT id FROM blocks"), "id")) + ")"
+		got, err := whole.ask(byID, layout.scope, everyRow)
+		must(t, err)
+		same(t, layout.name+": by id", sorted(lines(got.Rows)), sorted(lines(readable.query(t, byID))))
+		same(t, layout.name+": own_text",
+			column(whole.query(t, own(t, layout.scope, "SELECT id FROM unchecked_blocks WHERE own_text ORDER BY 1", sqlscope.ManyRows)), "id"),
+			column(readable.query(t, "SELECT id FROM blocks WHERE content<>'' ORDER BY 1"), "id"))
 	}
 }
 
-func TestLendersAreTheBlocksWithNothingBorrowed(t *testing.T) {
-	for seed := range uint64(4) {
-		w := randomWorkspace(seed, 9)
-		whole := w.index(t)
-		ids, want := []string{"20200101000000-deleted"}, map[string]string{}
-		for _, b := range w.blocks {
-			if ids = append(ids, b.id); w.lends(b) {
-				want[b.id] = "1"
-			} else if b.readable() {
-				want[b.id] = "0"
-			}
-		}
-		for _, quick := range []bool{false, true} {
-			statement := noDiary.Lenders(ids)
-			if quick {
-				statement = noDiary.QuickLenders(ids)
-			}
-			rows := whole.query(t, statement)
-			if len(rows) != len(want) || strings.Contains(strings.Join(lines(rows), ""), secret) {
-				t.Fatalf("seed %d: want %d rows and no secret, got %s", seed, len(want), lines(rows))
-			}
-			verdicts, kinds := column(rows, "lends"), column(rows, "type")
-			for i, id := range column(rows, "id") {
-				if undecided := quick && kinds[i] != "d" && verdicts[i] == strconv.Itoa(sqlscope.Undecided); !undecided && verdicts[i] != want[id] {
-					t.Errorf("seed %d, quick %t: %s lends %s, want %s", seed, quick, id, verdicts[i], want[id])
-				}
-			}
-		}
+// stored is a row of blocks, in a document of its own that has a span. $$ in its text is the id of the target beside it.
+type stored struct{ kind, content, markdown, name, ial string }
+
+const targetID, holderID = "20250101000000-target0", "20250101000000-holder0"
+
+func (s stored) insert(t *testing.T, d *database, id string) {
+	values := []string{id, id + "d", work, "/" + work + ".sy", s.kind, s.content, s.content, cmp.Or(s.markdown, s.content), s.name, s.ial, "", ""}
+	for i := range values {
+		values[i] = strings.ReplaceAll(values[i], "$$", targetID)
 	}
+	d.query(t, "INSERT INTO blocks(id,root_id,box,path,type,content,fcontent,markdown,name,ial,tag,hash) VALUES ("+sqlscope.Literals(values)+")")
+	d.query(t, "INSERT INTO spans(block_id,root_id,type,markdown) VALUES ("+sqlscope.Literals([]string{id, id + "d", "textmark em", "*a*"})+")")
 }
 
-func TestAnIDThatIsAlsoInAnUnreadableNotebookLendsNothing(t *testing.T) {
-	w := &workspace{}
-	page := w.document(work, "page")
-	target := w.add(page, "p", "target")
-	linking := w.add(page, "p", "see", link{to: target, dynamic: true})
-	w.add(w.document(diary, "diary"), "p", "twin").id = target.id
-	d := w.index(t)
-	same(t, "linking block", lines(d.query(t, noDiary.Wrap("SELECT id FROM blocks WHERE id='"+linking.id+"'"))), nil)
-	for _, statement := range []string{noDiary.Lenders([]string{target.id}), noDiary.QuickLenders([]string{target.id})} {
-		if rows := d.query(t, statement); slices.Contains(column(rows, "lends"), "1") {
-			t.Errorf("got %s", lines(rows))
+// shows reports whether a caller sees the holder's text, by id and in a scan alike.
+func shows(t *testing.T, d *database) bool {
+	t.Helper()
+	var seen []bool
+	for _, where := range []string{"id='" + holderID + "'", "+id='" + holderID + "'"} {
+		got, err := d.ask("SELECT content||fcontent||markdown AS text FROM blocks WHERE "+where, noDiary, everyRow)
+		if must(t, err); len(got.Rows) != 1 {
+			t.Fatalf("the row has lost its place: %s", lines(got.Rows))
 		}
+		seen = append(seen, column(got.Rows, "text")[0] != "")
 	}
+	if seen[0] != seen[1] {
+		t.Fatalf("a lookup and a scan disagree: %v", seen)
+	}
+	return seen[0]
 }
 
-func TestAnchorsStayHiddenInADocumentThatRefsMisses(t *testing.T) {
-	for _, marks := range []int{0, 200} {
-		w := &workspace{}
-		private, page, other := w.document(diary, "diary"), w.document(work, "page"), w.document(work, "other")
-		borrower := w.add(w.add(w.add(page, "l", ""), "i", ""), "p", "see", link{to: private, dynamic: true})
-		w.add(page, "p", "see", link{to: private, dynamic: true, opaque: true})
-		w.add(other, "p", "second hand", link{to: borrower, dynamic: true})
-		plain := w.add(page, "p", "plain")
-		plain.marks = marks
-		d := w.index(t)
-		d.query(t, "DELETE FROM refs WHERE root_id='"+page.id+"'")
-		same(t, "blocks", column(d.query(t, noDiary.Wrap("SELECT id FROM blocks WHERE type<>'d'")), "id"), []string{plain.id})
-		same(t, "spans", lines(d.query(t, noDiary.Wrap("SELECT * FROM spans WHERE instr(content,'"+secret+"')"))), nil)
-	}
-}
-
-func TestAnAnchorIsStaleOnlyIfItMissedAnEditOfItsTarget(t *testing.T) {
-	w := &workspace{}
-	page := w.document(work, "page")
-	paragraph, heading := w.add(page, "p", "first words"), w.add(page, "h", "first words")
-	below := w.add(heading, "p", "below")
-	holders := []*block{w.add(page, "p", "see", link{to: paragraph, dynamic: true}), w.add(page, "p", "see", link{to: heading, dynamic: true})}
-	d := w.index(t)
-	d.query(t, "UPDATE blocks SET content='other words' WHERE content='first words'")
-	for _, step := range []struct {
-		what, time string
-		edited     []*block
-		stale      []string
+func TestAnAnchorShowsOnlyIfItOpensItsTarget(t *testing.T) {
+	long := strings.Repeat("a", 94)
+	for _, c := range []struct {
+		target          stored
+		anchor, present string
+		shown           bool
 	}{
-		{"typed", "", nil, nil},
-		{"an edit under the heading", "2026", []*block{heading, below}, nil},
-		{"an edit of the targets", "2027", []*block{paragraph, heading}, []string{"0", "1"}},
-		{"typed afterwards", "2028", holders, nil},
+		{stored{kind: "d", content: "Q&A <it's>"}, "Q&amp;A &lt;it&apos;s&gt;", "Q&A <it's>", true},
+		{stored{kind: "p", content: "text", name: "a name"}, "a name", "a name", true},
+		{stored{kind: "p", content: "one\ntwo"}, "onetwo", "onetwo", true},
+		{stored{kind: "p", content: long + "& more"}, long + "&a...", long + "& ...", true},
+		{stored{kind: "p", content: "见链接 title https://a.example/?b&c说明", markdown: `见[链接](https://a.example/?b&c "title")说明`}, "见链接说明", "见链接说明", true},
+		{stored{kind: "p", content: "a static b", markdown: `a (($$ "static")) b`}, "a static b", "a static b", true},
+		{stored{kind: "i", content: "Don't forget", markdown: "- Don't forget\n  - (($$ 'x'))"}, "Don&apos;t forget", "Don't forget  -", true},
+		{stored{kind: "query_embed", content: secret}, "Query Embed Block...", "", true},
+		{stored{kind: "p"}, targetID, "", true},
+
+		{stored{kind: "p", content: "new words"}, "old words", "new words", false},
+		{stored{kind: "p", content: "later " + secret}, secret, "later " + secret, false},
+		{stored{kind: "p", content: "see " + secret, markdown: "see (($$ '" + secret + "'))"}, "see z...", "see", false},
+		{stored{kind: "p", content: "see " + secret, markdown: `see (( "` + secret + `"))`}, "see " + secret, "see", false},
+		{stored{kind: "query_embed", content: secret}, secret, "", false},
+		{stored{kind: "av", content: secret}, secret, "", false},
+		{stored{kind: "b", content: secret, markdown: `> <div data-type="NodeAttributeView"></div>`}, secret, "", false},
+		{stored{kind: "tab", content: secret}, secret, "", false},
 	} {
-		for _, b := range step.edited {
-			d.query(t, "UPDATE blocks SET updated='"+step.time+"' WHERE id='"+b.id+"'")
-		}
-		anchors := []sqlscope.Anchor{{Target: paragraph.id, Text: "first words"}, {Target: heading.id, Text: "first words"}, {Target: heading.id, Text: "other"}}
-		same(t, step.what, column(d.query(t, noDiary.Stale(anchors)), "position"), step.stale)
-		for _, table := range []string{"blocks", "spans", "refs"} {
-			if rows := d.query(t, noDiary.Wrap("SELECT id FROM "+table+" WHERE instr(content,'first words')")); len(rows)+len(step.stale) != len(holders) {
-				t.Errorf("%s: %s shows %s", step.what, table, lines(rows))
-			}
+		d := newDatabase(t)
+		c.target.insert(t, d, targetID)
+		stored{kind: "p", content: "x", markdown: "((($$ '" + c.anchor + "')))"}.insert(t, d, holderID)
+		var verdict sqlscope.Verdict
+		statement := noDiary.JudgeAnchors([]sqlscope.Anchor{{Target: targetID, Text: html.UnescapeString(c.anchor)}})
+		must(t, json.Unmarshal([]byte(lines(d.query(t, statement))[0]), &verdict))
+		if shown := shows(t, d); shown != c.shown || (verdict.Vouched == 1) != c.shown || verdict.OwnWords() != c.present {
+			t.Errorf("%q to %+v: shown %t, vouched %d, own words %q", c.anchor, c.target, shown, verdict.Vouched, verdict.OwnWords())
 		}
 	}
 }
 
-func TestAStaticRefDoesNotMaskAnOpaqueAnchor(t *testing.T) {
-	w := &workspace{}
-	private, page := w.document(diary, "diary"), w.document(work, "page")
-	w.add(page, "p", "see", link{to: private}, link{to: private, dynamic: true, opaque: true})
-	d := w.index(t)
-	for _, table := range []string{"blocks", "spans", "refs"} {
-		same(t, table, lines(d.query(t, noDiary.Wrap("SELECT * FROM "+table+" WHERE instr(content,'"+secret+"')"))), nil)
+func TestARowsOwnTextIsTheEvidence(t *testing.T) {
+	const noSpans = "DELETE FROM spans"
+	refSpan := func(kind, markdown string) string {
+		return "UPDATE spans SET content='x',type='textmark " + kind + "',markdown=" + sqlscope.Literal(markdown) + " WHERE block_id='" + holderID + "'"
+	}
+	for name, c := range map[string]struct {
+		holder stored
+		change string
+		shown  bool
+	}{
+		"a hyperlink":                {stored{kind: "p", content: "x y", markdown: "[x](y)"}, "", true},
+		"a static ref":               {stored{kind: "p", content: "x", markdown: `((20200101000000-deleted "x"))`}, noSpans, true},
+		"a mention":                  {stored{kind: "p", content: "(($$ 'x'))", markdown: "`(($$ 'x'))`"}, "", true},
+		"shell code in a list":       {stored{kind: "l", content: `(( "$a" > f('b'))`, markdown: "- ```\n  (( \"$a\" > f('b'))\n  ```"}, noSpans, true},
+		"a title's vouched span":     {stored{kind: "callout", content: "own", markdown: `> [!NOTE] <span data-type="block-ref" data-subtype="d" data-id="$$">own</span>`}, "", true},
+		"a ref with no rows":         {stored{kind: "p", content: "x", markdown: "(($$ 'x'))"}, noSpans, false},
+		"a link with no span":        {stored{kind: "p", content: "x y", markdown: "[x](y)"}, noSpans, false},
+		"a memo with no span":        {stored{kind: "p", content: "x", markdown: "x<sup>(y)</sup>"}, noSpans, false},
+		"a link that is a ref":       {stored{kind: "p", content: "x y", markdown: "[x](y)"}, refSpan("a block-ref", "[x](y)"), false},
+		"a ref beside its mention":   {stored{kind: "p", content: "x (($$ 'x'))", markdown: "(($$ 'x')) `(($$ 'x'))`"}, refSpan("block-ref", "(("+targetID+" 'x'))"), false},
+		"an orphan":                  {stored{kind: "p", content: "x", markdown: "(( 'x'))"}, "", false},
+		"an orphan that went static": {stored{kind: "l", content: "x", markdown: `- (( "x"))`}, "", false},
+		"parentheses in an anchor":   {stored{kind: "p", content: "own ((x", markdown: "(($$ 'own ((x'))"}, "", false},
+		"a title's span":             {stored{kind: "callout", content: "x", markdown: `> [!NOTE] <span data-id="$$" data-type="block-ref">x</span>`}, "", false},
+		"an unknown type":            {stored{kind: "tabs", content: "x"}, "", false},
+		"a ref in a document's title": {stored{kind: "d", content: "x"},
+			"UPDATE blocks SET root_id=id; UPDATE spans SET root_id=block_id; " + refSpan("block-ref", "(("+targetID+" 'x'))"), false},
+	} {
+		d := newDatabase(t)
+		stored{kind: "p", content: "own words"}.insert(t, d, targetID)
+		c.holder.insert(t, d, holderID)
+		must(t, d.conn.Exec(c.change))
+		if shown := shows(t, d); shown != c.shown {
+			t.Errorf("%s: shown is %t", name, shown)
+		}
+	}
+}
+
+func TestAttributesThatMayHoldADatabasesTextAreBlanked(t *testing.T) {
+	for name, shown := range map[string]bool{
+		"custom-a": true, "custom-sy-readonly": true, "custom-sy-av-view": true,
+		"custom-sy-av-s-text-20250101000000-view000": false, "custom-sy-readonly-x": false, "custom-sy-new": false, "av-names": false,
+	} {
+		d := newDatabase(t)
+		stored{kind: "p", content: "x", ial: `{: custom-sy-fullwidth="true" ` + name + `="v"}`}.insert(t, d, holderID)
+		d.query(t, "INSERT INTO attributes(name,value,box) VALUES ("+sqlscope.Literals([]string{name, "v", work})+")")
+		got, err := d.ask("SELECT ial AS v FROM blocks UNION ALL SELECT value FROM attributes", noDiary, everyRow)
+		must(t, err)
+		if values := column(got.Rows, "v"); (values[0] != "") != shown || (values[1] != "") != shown || sqlscope.ShowsAttribute(name) != shown {
+			t.Errorf("%s: got %q", name, values)
+		}
 	}
 }
 
 // traps are statements that fail if their condition is tested on a row with the secret.
 // Such an error would answer a yes-or-no question about a hidden row.
 func traps() (statements []string) {
-	const trap = "abs(iif(instr(x.content,'" + secret + "'),-9223372036854775807-1,1))"
+	const trap = "abs(iif(instr(x.content||x.markdown,'" + secret + "'),-9223372036854775807-1,1))"
 	for _, table := range []string{"blocks", "spans", "refs"} {
 		for _, shape := range []string{
 			"SELECT count(*) FROM @ x WHERE #",
+			"SELECT count(*) FROM @ x WHERE id IN (SELECT id FROM @) AND #",
+			"SELECT count(*) FROM @ x WHERE id IN ('20250201120000-0000013','20250301120000-0000014','20250301120000-0000002') AND #",
 			"SELECT count(*) FROM @ x WHERE root_id>'' AND # OR root_id='' AND #",
 			"SELECT count(*) FROM @ x WHERE type='d' AND #",
 			"SELECT count(*) FROM attributes a JOIN @ x ON x.root_id=a.root_id AND #",
@@ -156,17 +186,21 @@ func traps() (statements []string) {
 }
 
 func TestConditionsNeverRunOnHiddenRows(t *testing.T) {
-	d := randomWorkspace(3, 9).index(t)
 	sprung := 0
-	for _, statement := range traps() {
-		if _, err := d.ask(statement, noDiary, everyRow); err != nil {
-			t.Errorf("%s\n%v", statement, err)
-		}
-		if _, err := d.run(statement); err != nil {
-			sprung++
+	for _, layout := range layouts[1:4] {
+		w := randomWorkspace(3, 9)
+		w.layout = layout
+		d := w.index(t)
+		for _, statement := range traps() {
+			if _, err := d.ask(statement, layout.scope, everyRow); err != nil {
+				t.Errorf("%s: %s\n%v", layout.name, statement, err)
+			}
+			if _, err := d.run(statement); err != nil {
+				sprung++
+			}
 		}
 	}
-	if sprung < len(traps())*2/3 {
+	if sprung < len(traps())*2 {
 		t.Errorf("only %d traps spring without the scope", sprung)
 	}
 }

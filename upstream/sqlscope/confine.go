@@ -3,6 +3,7 @@ package sqlscope
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -53,14 +54,17 @@ func (c *Confiner) stop() (err error) {
 
 // Confine rewrites a caller's SELECT so that it reads only what scope allows, within limits.
 // A fault of the statement is a [*Refusal]; any other error is the gateway's own.
-func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (confined Confined, err error) {
-	o, err := newOutline(statement)
+func (c *Confiner) Confine(statement string, scope Places, limits Limits) (confined Confined, err error) {
+	o, err := newOutline(asSelect(statement))
 	if err != nil {
 		return Confined{}, err
 	}
 	o.narrowToDocuments()
-	used, err := o.tablesRead(scope)
-	if err != nil {
+	used := usage{columns: columnsNamed(o.tokens)}
+	if used.tables, err = o.tablesRead(scope); err != nil {
+		return Confined{}, err
+	}
+	if err := o.spellOutStars(used); err != nil {
 		return Confined{}, err
 	}
 	o.disambiguate()
@@ -83,7 +87,7 @@ func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (confin
 	return c.confine(o, used, scope, limits.withDefaults())
 }
 
-func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits) (Confined, error) {
+func (c *Confiner) confine(o *outline, used usage, scope Places, limits Limits) (Confined, error) {
 	whole := o.queries[0]
 	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows}
 	if whole.limit == 0 && limits.DefaultRows < limits.MaxRows {
@@ -101,14 +105,14 @@ func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits)
 
 	body := o.text(whole.span, o.edits)
 	if !scope.Unrestricted {
-		if err := c.empty.prepare(confined.frame(standIns(used), body, "1", limits), o.defines, nil); err != nil {
+		if err := c.empty.prepare(confined.frame(used.standIns(), body, "1", limits), o.defines, nil); err != nil {
 			return Confined{}, err
 		}
 	}
 	b := joined
-	cost, err := c.cost(o, body, used, scope, b)
+	cost, reach, err := c.cost(o, body, used, scope, b)
 	if err == nil && cost.at(largeTable) > budget && !(scope.Unrestricted && o.needsStoredTables()) {
-		if other, err := c.cost(o, body, used, scope, copied); err == nil && other.at(largeTable) < cost.at(largeTable)/2 {
+		if other, _, err := c.cost(o, body, used, scope, copied); err == nil && other.at(largeTable) < cost.at(largeTable)/2 {
 			b, cost = copied, other
 		}
 	}
@@ -118,15 +122,23 @@ func (c *Confiner) confine(o *outline, used []table, scope Scope, limits Limits)
 	if cost.at(smallTable) > budget {
 		return Confined{}, refuse(TooCostly, "The statement compares too many rows with each other, and SiYuan cannot stop it once it runs. "+costAdvice)
 	}
-	confined.SQL = confined.frame(scope.prefix(used, b, false), body, cost.affordable(scope), limits)
+	v := view{scope, reach}
+	affordable := cost.affordable(v)
+	confined.SQL = confined.frame(v.withHelpers(v.shadows(used, b), affordable), body, affordable, limits)
 	return confined, nil
 }
 
 // cost plans body over shadows of the same shape as the real ones.
-func (c *Confiner) cost(o *outline, body string, used []table, scope Scope, b barrier) (estimate, error) {
+func (c *Confiner) cost(o *outline, body string, used usage, scope Places, b barrier) (estimate, Reach, error) {
 	ctes := []string{verbatim}
-	for _, t := range scope.shadowed(used, b) {
-		ctes = append(ctes, t.shadow(b, func(row string) string { return row + ".*" }, func(row string) string { return "likely(" + row + ".rowid)" }))
+	for _, t := range scope.shadowed(used.tables, b) {
+		values := used.of(t)
+		shown := t.shownAlias(b, values)
+		for i, column := range values {
+			values[i] = shown + "." + column + " AS " + column
+		}
+		t.filter = nil // its rows are counted as those of a table of their own
+		ctes = append(ctes, t.shadow(b, shown, values, "", "likely("+t.testedAlias()+".rowid)"))
 	}
 	steps := map[int]*step{0: {}}
 	// The frame's LIMIT and OFFSET rule out some optimisations, so they are planned too.
@@ -140,23 +152,35 @@ func (c *Confiner) cost(o *outline, body string, used []table, scope Scope, b ba
 			steps[stmt.ColumnInt(0)] = s
 		}
 	})
-	return o.cost(steps[0]), err
+	cost, reach := o.cost(steps[0])
+	return cost, reach, err
 }
 
 // standIns are CTEs with the names and columns of the shadows, which read nothing.
-func standIns(used []table) []string {
-	ctes := make([]string, len(used))
-	for i, t := range used {
-		ctes[i] = t.name + "(" + t.columns + ") AS (SELECT 0" + strings.Repeat(",0", strings.Count(t.columns, ",")) + ")"
+func (u usage) standIns() (ctes []string) {
+	for _, t := range u.tables {
+		columns := u.of(t)
+		if len(columns) == 0 {
+			columns = []string{"gwd_nothing"}
+		}
+		ctes = append(ctes, t.name+"("+strings.Join(columns, ",")+") AS (SELECT 0"+strings.Repeat(",0", len(columns)-1)+")")
 	}
 	return ctes
 }
 
-const tableFunctions = " json_each json_tree "
+// tableFunctions read their arguments, or the names of a table's columns.
+const tableFunctions = " json_each json_tree pragma_table_info "
+
+var tableInfo = regexp.MustCompile(`(?i)^\s*pragma\s+table_info\s*\(\s*['"]?(\w+)['"]?\s*\)[\s;]*$`)
+
+// asSelect respells the usual way of asking for a table's columns.
+func asSelect(statement string) string {
+	return tableInfo.ReplaceAllString(statement, "SELECT * FROM pragma_table_info('$1')")
+}
 
 // tablesRead lists the index tables that the statement reads, and refuses any other source.
 // It gives the clear refusals; the proof does not depend on it.
-func (o *outline) tablesRead(scope Scope) ([]table, error) {
+func (o *outline) tablesRead(scope Places) ([]table, error) {
 	var used []table
 	for _, q := range o.queries {
 		if strings.HasPrefix(q.name, "sqlite_") || strings.HasPrefix(q.name, "pragma_") || q.header.hi > 0 && strings.HasPrefix(q.name, ownPrefix) {
@@ -166,12 +190,12 @@ func (o *outline) tablesRead(scope Scope) ([]table, error) {
 			switch t := tableIndex(src.name); {
 			case src.query != nil, listed(tableFunctions, src.name):
 			case !o.at(src.position).canName(), o.at(src.position).among(endsFrom): // SQLite reports the syntax error
-			case scope.Unrestricted && (t >= 0 && src.qualified || listed(" blocks_fts sqlite_master sqlite_schema pragma_table_info ", src.name)):
+			case scope.Unrestricted && (t >= 0 && src.qualified || listed(" blocks_fts sqlite_master sqlite_schema ", src.name)):
 			case t >= 0 && src.qualified:
-				return nil, refuse(OutOfScope, "A schema name reaches past the notebooks that you can read. Write %s with nothing before it.", src.name)
+				return nil, refuse(OutOfScope, "A schema name reaches past what you can read. Write %s with nothing before it.", src.name)
 			case t < 0:
 				return nil, unknownTable(src.name)
-			case !slices.Contains(used, tables[t]):
+			case !slices.ContainsFunc(used, func(seen table) bool { return seen.name == src.name }):
 				used = append(used, tables[t])
 			}
 		}

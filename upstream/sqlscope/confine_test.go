@@ -2,6 +2,7 @@ package sqlscope_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -39,18 +40,18 @@ var refusals = []struct {
 		"WITH x AS (SELECT 1) DELETE FROM blocks", "WITH x AS (SELECT 1) INSERT INTO stat VALUES (1,2) RETURNING *",
 	}},
 	{sqlscope.OutOfScope, "schema name", []string{
-		"SELECT * FROM main.blocks", "SELECT * FROM 'main'.'blocks'", "SELECT * FROM [MAIN]/**/.`Blocks`", "SELECT 1 FROM refs, (spans, main.blocks)",
+		"SELECT count(*) FROM temp.sqlite_schema", "SELECT * FROM main.blocks", "SELECT * FROM 'main'.'blocks'", "SELECT * FROM [MAIN]/**/.`Blocks`", "SELECT 1 FROM refs, (spans, main.blocks)",
 		"SELECT 1 WHERE (1,2) IN main.stat", "SELECT 1 LIMIT (SELECT count(*) FROM main.blocks)",
 		"WITH blocks AS (SELECT * FROM main.blocks) SELECT * FROM blocks", "SELECT * FROM json_each((SELECT content FROM main.blocks))",
 		"SELECT * FROM main.blocks WHERE type='d'", "SELECT rank() OVER w FROM refs WINDOW w AS (ORDER BY (SELECT 1 FROM main.blocks))",
 	}},
 	{sqlscope.OutOfScope, "full-text", []string{"SELECT * FROM blocks_fts WHERE blocks_fts MATCH 'x'", "SELECT * FROM blocks_fts('x')", "SELECT * FROM blocks_fts_data"}},
 	{sqlscope.OutOfScope, "cannot be read", []string{
-		"SELECT * FROM sqlite_master", "SELECT count(*) FROM temp.sqlite_schema", "SELECT * FROM pragma_table_list", "SELECT * FROM dbstat", "SELECT * FROM block",
-		"SELECT * FROM 'gwd_traced'", "SELECT * FROM 'gwd_documents'", "SELECT 1 FROM (WITH dbstat AS (SELECT 1) SELECT 1), dbstat",
+		"SELECT * FROM sqlite_temp_master", "SELECT * FROM documents", "SELECT * FROM unchecked_blocks", "SELECT * FROM pragma_table_list", "SELECT * FROM dbstat", "SELECT * FROM block",
+		"SELECT * FROM 'gwd_unprinted'", "SELECT * FROM 'gwd_documents'", "SELECT 1 FROM (WITH dbstat AS (SELECT 1) SELECT 1), dbstat",
 	}},
-	{sqlscope.OutOfScope, "reserved", []string{"SELECT * FROM gwd_traced", "SELECT gwd_blocks.content FROM blocks", "WITH 'gwd_go' AS (SELECT 1) SELECT 1", "WITH sqlite_master AS (SELECT 1) SELECT 1"}},
-	{sqlscope.OutOfScope, "no rowid", []string{"SELECT rowid FROM blocks", "SELECT max(b._rowid_) FROM blocks b", "SELECT oid FROM blocks"}},
+	{sqlscope.OutOfScope, "reserved", []string{"SELECT * FROM gwd_unprinted", "SELECT gwd_blocks.content FROM blocks", "WITH 'gwd_go' AS (SELECT 1) SELECT 1", "WITH sqlite_master AS (SELECT 1) SELECT 1"}},
+	{sqlscope.Invalid, "Name the columns", []string{"SELECT * FROM blocks a JOIN refs USING (id) ORDER BY a.rowid"}},
 	{sqlscope.BadFunction, "not allowed", []string{"SELECT zeroblob(1e9)", "SELECT RandomBlob(1e9)", `SELECT "zeroblob"(9)`, "SELECT total_changes()", "SELECT last_insert_rowid()"}},
 	{sqlscope.BadFunction, "literal format", []string{"SELECT printf('%1000000d',1)", "SELECT format('%.*c',1e9,'x')", "SELECT printf(content,1) FROM blocks", "SELECT printf('%9'||'99999d',1)"}},
 	{sqlscope.Invalid, "never closed", []string{"SELECT 'a", `SELECT 'it\'s'`, "SELECT [a"}},
@@ -129,6 +130,37 @@ func TestACallerWhoReadsEverythingMayUseTheStoredTables(t *testing.T) {
 	}
 	_, err := d.ask("DELETE FROM blocks", unrestricted, everyRow)
 	refused(t, "a write", err, sqlscope.NotSelect, "read-only")
+}
+
+func TestRowidIsOfferedButIsNoPartOfAStar(t *testing.T) {
+	d := randomWorkspace(1, 3).index(t)
+	const plain = "box='" + work + "' AND type='d'"
+	for _, statement := range []string{
+		"SELECT rowid, id FROM blocks WHERE @ ORDER BY rowid DESC", "SELECT max(b._rowid_) AS n, min(oid) AS m FROM blocks b WHERE @",
+		"SELECT * FROM blocks WHERE @ ORDER BY ROWID", "SELECT rowid AS n, b.*, 1 AS one FROM blocks b WHERE @ ORDER BY 1",
+		"SELECT * FROM (SELECT 2*3 AS n) JOIN blocks ON @ AND blocks.rowid>0", "SELECT * FROM (SELECT *, rowid AS n FROM blocks WHERE @) ORDER BY n",
+	} {
+		statement = strings.ReplaceAll(statement, "@", plain)
+		got, err := d.ask(statement, noDiary, everyRow)
+		must(t, err)
+		same(t, statement, lines(got.Rows), lines(d.query(t, statement)))
+	}
+}
+
+func TestACallerCanListTablesAndColumns(t *testing.T) {
+	d := newDatabase(t)
+	must(t, d.conn.Exec("CREATE TABLE blocks_fts_data (block)"))
+	for statement, want := range map[string][]string{
+		"SELECT name FROM sqlite_master WHERE type='table'":                                   append(slices.Clone(scopedTables), "stat"),
+		"SELECT name FROM sqlite_schema WHERE rootpage>0":                                     nil,
+		"SELECT name FROM pragma_table_info('stat')":                                          {"key", "value"},
+		"PRAGMA table_info(stat);":                                                            {"key", "value"},
+		"SELECT c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.name='stat'": {"key", "value"},
+	} {
+		got, err := d.ask(statement, noDiary, everyRow)
+		must(t, err)
+		same(t, statement, sorted(column(got.Rows, "name")), sorted(want))
+	}
 }
 
 func TestAwkwardStatementsKeepTheirMeaning(t *testing.T) {

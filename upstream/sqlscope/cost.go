@@ -78,7 +78,7 @@ func larger(a, b estimate) estimate {
 }
 
 // affordable is a SQL condition that e is within budget. It counts readable rows only, so it tells nothing about the rest.
-func (e estimate) affordable(scope Scope) string {
+func (e estimate) affordable(v view) string {
 	if e.at(largeTable) <= budget {
 		return "1"
 	}
@@ -91,7 +91,11 @@ func (e estimate) affordable(scope Scope) string {
 			}
 			t := tables[i]
 			term += strings.Repeat("*n_"+t.name, int(power))
-			sizes = append(sizes, "(SELECT count(*) AS n_"+t.name+" FROM "+t.stored()+" t WHERE "+scope.InNotebooks(t.name, "t")+")")
+			rows := v.readable(t, "t")
+			if t.filter != nil {
+				rows += " AND " + t.filter("t")
+			}
+			sizes = append(sizes, "(SELECT count(*) AS n_"+t.name+" FROM "+t.stored()+" t WHERE "+rows+")")
 		}
 		terms = append(terms, term)
 	}
@@ -114,10 +118,12 @@ type estimator struct {
 	made     map[string]estimate // the rows of the subqueries seen so far
 	shared   map[string]*query   // CTEs that are computed once, wherever they are first read
 	building []string            // the subqueries that the current step is inside
+	siblings bool                // the statement may pair the children of one parent with each other
+	reach    Reach
 }
 
-func (o *outline) cost(plan *step) estimate {
-	e := estimator{names: map[string][]string{}, bounds: map[string]float64{}, made: map[string]estimate{}, shared: o.queries[0].ctes}
+func (o *outline) cost(plan *step) (estimate, Reach) {
+	e := estimator{names: map[string][]string{}, bounds: map[string]float64{}, made: map[string]estimate{}, shared: o.queries[0].ctes, siblings: o.joinsSiblings()}
 	for _, q := range o.queries {
 		for _, src := range q.sources {
 			label := src.label()
@@ -136,7 +142,7 @@ func (o *outline) cost(plan *step) estimate {
 		e.bounds[q.name] = max(e.bounds[q.name], bound)
 	}
 	e.keep(e.run(plan, constant(1)))
-	return e.total
+	return e.total, e.reach
 }
 
 func (e *estimator) keep(rows estimate) { e.total = e.total.plus(rows.times(constant(keptWeight))) }
@@ -202,6 +208,7 @@ func (e *estimator) subquery(s *step, name string, times estimate) {
 var (
 	constantRows = regexp.MustCompile(`^(\d+)(-row values clause| constant rows)$|^constant row$`)
 	equality     = regexp.MustCompile(`(\w+)=\?`)
+	byID         = regexp.MustCompile(`\((id|rowid|block_id)=\?`)
 )
 
 // loop estimates the rows of one SCAN or SEARCH.
@@ -220,6 +227,9 @@ func (e *estimator) loop(verb, rest string, inRecursion bool) estimate {
 		return constant(1)
 	}
 	size := e.size(label)
+	if verb == "scan" || !byID.MatchString(how) {
+		e.reach = ManyRows
+	}
 	if verb == "scan" {
 		return size
 	}
@@ -228,7 +238,7 @@ func (e *estimator) loop(verb, rest string, inRecursion bool) estimate {
 	}
 	rows := size
 	for _, match := range equality.FindAllStringSubmatch(how, -1) {
-		if n := rowsPerValue(match[1]); n < rows.at(largeTable) {
+		if n := rowsPerValue(match[1], e.siblings); n < rows.at(largeTable) {
 			rows = constant(n)
 		}
 	}
@@ -255,8 +265,10 @@ func (e *estimator) size(label string) (size estimate) {
 }
 
 // rowsPerValue is how many rows typically share a value of a column.
-func rowsPerValue(column string) float64 {
+func rowsPerValue(column string, siblings bool) float64 {
 	switch {
+	case column == "parent_id" && siblings: // most families are small, but most pairs come from the large ones
+		return 80
 	case listed(" id rowid ", column):
 		return 1
 	case listed(" root_id def_block_root_id path hpath docpath def_block_path ", column):
@@ -265,4 +277,35 @@ func rowsPerValue(column string) float64 {
 		return math.Inf(1)
 	}
 	return 4
+}
+
+// joinsSiblings reports whether parent_id is compared with another parent_id, or twice with one id.
+// A walk from parents down to their children does neither, and reaches each row once.
+func (o *outline) joinsSiblings() bool {
+	for _, q := range o.queries {
+		parents := map[string]bool{}
+		for i := q.lo; i < q.hi; i++ {
+			if inner := o.opened[i]; inner != nil {
+				i = inner.hi
+			}
+			if o.at(i).is("natural") || o.at(i).is("using") && columnsNamed(o.tokens[i:o.after(i+1)])["parent_id"] {
+				return true
+			}
+			if !o.at(i).among(" = == is ") || !o.at(i-2).is(".") || !o.at(i+2).is(".") {
+				continue
+			}
+			child, parent := o.at(i-1).folded, o.at(i+1).folded+"."+o.at(i+3).folded
+			if child != "parent_id" {
+				child, parent = o.at(i+3).folded, o.at(i-3).folded+"."+child
+			}
+			if child != "parent_id" {
+				continue
+			}
+			if parents[parent] || strings.HasSuffix(parent, ".parent_id") {
+				return true
+			}
+			parents[parent] = true
+		}
+	}
+	return false
 }

@@ -71,8 +71,8 @@ func TestCostIsLinearInLinks(t *testing.T) {
 				anchors = append(anchors, sqlscope.Anchor{Target: id, Text: "other words"})
 			}
 			for _, statement := range []string{
-				noDiary.Wrap("SELECT count(*) FROM blocks"), noDiary.Wrap("SELECT count(*) FROM spans"), noDiary.Wrap("SELECT count(def_block_path) FROM refs"),
-				noDiary.Lenders(ids), noDiary.QuickLenders(ids), noDiary.Stale(anchors),
+				own(t, noDiary, "SELECT count(content) FROM blocks", sqlscope.ManyRows), own(t, noDiary, "SELECT count(content) FROM spans", sqlscope.ManyRows),
+				own(t, noDiary, "SELECT count(def_block_path||content) FROM refs", sqlscope.ManyRows), noDiary.JudgeAnchors(anchors),
 			} {
 				d.query(t, statement)
 				steps[size] = append(steps[size], d.steps)
@@ -99,7 +99,7 @@ func pretendLarge(sql string) string {
 func TestOrdinaryStatementsAreAffordableOnALargeWorkspace(t *testing.T) {
 	w := randomWorkspace(2, 1)
 	d := w.index(t)
-	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
+	for _, scope := range []sqlscope.Places{noDiary, unrestricted} {
 		for _, statement := range ordinaryStatements(t, w) {
 			confined, err := confiner.Confine(statement, scope, sqlscope.Limits{})
 			if err == nil {
@@ -121,7 +121,7 @@ func TestStatementsThatNeedNoSizeCheckTakeLinearTime(t *testing.T) {
 		w = randomWorkspace(5, documents)
 		databases = append(databases, w.index(t))
 	}
-	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
+	for _, scope := range []sqlscope.Places{noDiary, unrestricted} {
 		for _, statement := range ordinaryStatements(t, w) {
 			if strings.Count(statement, "FROM")+strings.Count(statement, "JOIN") < 2 {
 				continue
@@ -175,27 +175,23 @@ func BenchmarkConfine(b *testing.B) {
 	}
 }
 
-// BenchmarkScope runs the gateway's own kinds of statement on about 10,000 blocks with 3,000 links.
-func BenchmarkScope(b *testing.B) {
-	w := randomWorkspace(1, 900)
-	d := w.index(b)
-	ids := []string{w.blocks[0].id, w.blocks[1].id, w.blocks[40].id}
-	for name, statement := range map[string]func(sqlscope.Scope) string{
-		"search": func(s sqlscope.Scope) string {
-			return s.Wrap("SELECT id FROM main.blocks b WHERE content LIKE '%plan%' AND type='p' AND " + s.Visible("blocks", "b") + " LIMIT 400")
-		},
-		"tags": func(s sqlscope.Scope) string {
-			return s.Wrap("SELECT content, count(*) FROM main.spans s WHERE instr(type,'tag') AND " + s.Visible("spans", "s") + " GROUP BY 1")
-		},
-		"lenders":       func(s sqlscope.Scope) string { return s.Lenders(ids) },
-		"quick lenders": func(s sqlscope.Scope) string { return s.QuickLenders(ids) },
+func TestJoinsOfSiblingsAreRefusedButWalksDownAreNot(t *testing.T) {
+	d := randomWorkspace(2, 3).index(t)
+	for join, affordable := range map[string]bool{
+		"JOIN blocks b ON b.parent_id=a.parent_id JOIN blocks c ON c.parent_id=b.parent_id JOIN blocks d ON d.parent_id=c.parent_id JOIN blocks e ON e.parent_id=d.parent_id": false,
+		"JOIN blocks b USING (parent_id) JOIN blocks c USING (parent_id) JOIN blocks d USING (parent_id) JOIN blocks e USING (parent_id)":                                     false,
+		",blocks b,blocks c,blocks d,blocks e WHERE b.parent_id=a.id AND a.id=c.parent_id AND d.parent_id=a.id AND e.parent_id=a.id":                                          false,
+		"JOIN blocks b ON b.parent_id=a.parent_id":                                                              true,
+		"JOIN blocks b ON b.parent_id=a.id JOIN blocks c ON c.parent_id=b.id JOIN blocks d ON c.id=d.parent_id": true,
 	} {
-		for kind, scope := range map[string]sqlscope.Scope{"scoped": noDiary, "unrestricted": unrestricted} {
-			b.Run(name+"/"+kind, func(b *testing.B) {
-				for b.Loop() {
-					d.query(b, statement(scope))
-				}
-			})
+		confined, err := confiner.Confine("SELECT count(*) FROM blocks a "+join, noDiary, sqlscope.Limits{})
+		if err == nil {
+			_, err = confined.Result(d.query(t, pretendLarge(confined.SQL)))
+		}
+		if !affordable {
+			refused(t, join, err, sqlscope.TooCostly, "too many rows")
+		} else if err != nil {
+			t.Errorf("%s\n%v", join, err)
 		}
 	}
 }

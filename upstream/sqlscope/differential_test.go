@@ -127,10 +127,13 @@ func (g *generator) query(depth int) string {
 	return query
 }
 
-func TestGeneratedSelectsSeeOnlyTheReadableNotebooks(t *testing.T) {
-	const statements = 150
+func TestGeneratedSelectsSeeOnlyTheReadablePlaces(t *testing.T) {
+	const statements = 250
 	w := randomWorkspace(1, 6)
-	whole, readable := w.index(t), w.readableIndex(t)
+	var indexes [][2]*database
+	for _, w.layout = range layouts {
+		indexes = append(indexes, [2]*database{w.index(t), w.readableIndex(t)})
+	}
 	compared, withRows := 0, 0
 	for seed := range uint64(statements) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
@@ -139,7 +142,8 @@ func TestGeneratedSelectsSeeOnlyTheReadableNotebooks(t *testing.T) {
 		if !strings.Contains(statement, "ORDER BY 2") && seed%2 == 0 {
 			statement, order = statement+" ORDER BY 1 DESC, 2", func(list []string) []string { return list }
 		}
-		scope, reference := pick(g.Rand, noDiary, workAndHome), readable
+		n := g.IntN(len(layouts))
+		scope, whole, reference := layouts[n].scope, indexes[n][0], indexes[n][1]
 		if seed%10 == 0 {
 			scope, reference = unrestricted, whole
 		}

@@ -30,7 +30,7 @@ func (o *outline) narrowToDocuments() {
 
 // needsStoredTables reports whether the statement may use what a stored table has and a CTE lacks.
 func (o *outline) needsStoredTables() bool {
-	return slices.ContainsFunc(o.tokens, func(t token) bool { return t.canName() && listed(rowidNames+"main indexed ", t.folded) })
+	return slices.ContainsFunc(o.tokens, func(t token) bool { return t.canName() && listed(" main indexed ", t.folded) })
 }
 
 // wantsOnlyDocuments reports whether src is a source of the single SELECT in arm, whose WHERE or src's own ON

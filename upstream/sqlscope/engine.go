@@ -91,9 +91,6 @@ func explain(err error) error {
 	if name, ok := strings.CutPrefix(message, "no such table: "); ok {
 		return unknownTable(name)
 	}
-	if strings.HasPrefix(message, "no such column: ") && listed(rowidNames, fold(message[strings.LastIndexAny(message, " .")+1:])) {
-		return refuse(OutOfScope, "The scoped tables have no rowid. Use id, or row_number() OVER (ORDER BY ...).")
-	}
 	return refuse(Invalid, "SQLite rejects the statement: %.200s. Correct it and try again.", message)
 }
 
@@ -105,7 +102,7 @@ func unknownTable(name string) error {
 	if strings.Contains(fold(name), "blocks_fts") {
 		return refuse(OutOfScope, "The full-text index spans every notebook, so %.80q cannot be read here. Use LIKE or instr() on blocks.content, or the search call.", name)
 	}
-	return refuse(OutOfScope, "The table %.80q cannot be read. Use blocks, spans, refs, attributes, assets, file_annotation_refs or block_embeddings, with no schema name before it.", name)
+	return refuse(OutOfScope, "The table %.80q cannot be read. Use blocks, spans, refs, attributes, assets, file_annotation_refs or block_embeddings, with no schema name before it. sqlite_master and pragma_table_info() describe them.", name)
 }
 
 // kernelFunctions exist in the kernel's SQLite but not in the embedded one.

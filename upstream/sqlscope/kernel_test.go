@@ -3,6 +3,7 @@ package sqlscope_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -16,12 +17,16 @@ func query(k *kerneltest.Kernel, statement string) (rows []row) {
 	return rows
 }
 
-func ask(k *kerneltest.Kernel, statement string, scope sqlscope.Scope) (sqlscope.Result, error) {
+func ask(k *kerneltest.Kernel, statement string, scope sqlscope.Places) (sqlscope.Result, error) {
 	confined, err := confiner.Confine(statement, scope, everyRow)
 	if err != nil {
 		return sqlscope.Result{}, err
 	}
 	return confined.Result(query(k, confined.SQL))
+}
+
+func reading(notebooks ...string) sqlscope.Places {
+	return sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: notebooks}}}}
 }
 
 func TestKernelPassesTheSelfTest(t *testing.T) {
@@ -33,19 +38,19 @@ func TestKernelHasTheColumnsOfTheScopedTables(t *testing.T) {
 	k, d := kerneltest.Open(t), newDatabase(t)
 	for _, table := range append(scopedTables, "stat") {
 		statement := "SELECT name FROM pragma_table_info('" + table + "')"
-		same(t, table, column(query(k, unrestricted.Wrap(statement)), "name"), column(d.query(t, statement), "name"))
+		same(t, table, column(query(k, own(t, unrestricted, statement, sqlscope.FewRows)), "name"), column(d.query(t, statement), "name"))
 	}
 }
 
 func TestTextSurvivesTheKernel(t *testing.T) {
 	k := kerneltest.Open(t)
 	for _, text := range []string{"", "it's", `"`, "`", `\`, `\'; --`, "''", "a;b", "/* x", "-- x", "a\r\n\tb", "计划 📓", "%_", "[x]", " LIMIT 1", "a||b", "?1 :a"} {
-		same(t, "own statement", column(query(k, noDiary.Wrap("SELECT "+sqlscope.Literal(text)+" AS v")), "v"), []string{text})
+		same(t, "own statement", column(query(k, own(t, noDiary, "SELECT "+sqlscope.Literal(text)+" AS v", sqlscope.FewRows)), "v"), []string{text})
 		got, err := ask(k, "SELECT '"+strings.ReplaceAll(text, "'", "''")+`' AS "v`+strings.ReplaceAll(text, `"`, `""`)+`"`, noDiary)
 		must(t, err)
 		same(t, "caller's statement", column(got.Rows, "v"+text), []string{text})
 	}
-	same(t, "bytes", column(query(k, noDiary.Wrap("SELECT hex("+sqlscope.Literal("a\x00\xff")+") AS v")), "v"), []string{"6100FF"})
+	same(t, "bytes", column(query(k, own(t, noDiary, "SELECT hex("+sqlscope.Literal("a\x00\xff")+") AS v", sqlscope.FewRows)), "v"), []string{"6100FF"})
 }
 
 func TestColumnsAreNamedAsTheKernelNamesThem(t *testing.T) {
@@ -79,8 +84,8 @@ func TestAnErrorInMidQueryIsReported(t *testing.T) {
 func TestTheKernelsOwnRowCapIsLifted(t *testing.T) {
 	k := kerneltest.Open(t)
 	got, err := ask(k, countTo200, noDiary)
-	if own := query(k, noDiary.Wrap(countTo200)); err != nil || len(got.Rows) != 200 || len(own) != 200 {
-		t.Errorf("got %d rows for a caller and %d for the gateway, %v", len(got.Rows), len(own), err)
+	if ours := query(k, own(t, noDiary, countTo200, sqlscope.FewRows)); err != nil || len(got.Rows) != 200 || len(ours) != 200 {
+		t.Errorf("got %d rows for a caller and %d for the gateway, %v", len(got.Rows), len(ours), err)
 	}
 }
 
@@ -159,7 +164,7 @@ func (l lending) ids() string {
 func TestBorrowedTextIsNeitherReadableNorMatchable(t *testing.T) {
 	k := kerneltest.Open(t)
 	open, other, private := k.CreateNotebook("open"), k.CreateNotebook("other"), k.CreateNotebook("private")
-	scope := sqlscope.Scope{Notebooks: []string{open, other}}
+	scope := reading(open, other)
 	hidden, shown := lend(k, private, open, secret), lend(k, other, open, "zpublic")
 	embed := k.Children(k.CreateDoc(open, "/embed", "{{SELECT * FROM blocks WHERE id='"+hidden.source+"'}}"))[0].ID
 	k.IndexEmbed(embed)
@@ -182,29 +187,33 @@ func TestBorrowedTextIsNeitherReadableNorMatchable(t *testing.T) {
 			same(t, holding, lines(rowsOf(t, holding)), nil)
 		}
 		for _, table := range scopedTables {
-			everything := slices.Concat(rowsOf(t, "SELECT * FROM "+table), query(k, scope.Wrap("SELECT * FROM "+table)),
-				query(k, scope.Wrap("SELECT * FROM main."+table+" t WHERE "+scope.Visible(table, "t"))))
+			everything := slices.Concat(rowsOf(t, "SELECT * FROM "+table), query(k, own(t, scope, "SELECT * FROM "+table, sqlscope.FewRows)))
 			same(t, table, slices.DeleteFunc(lines(everything), func(line string) bool { return !strings.Contains(line, secret) }), nil)
 		}
 		for _, statement := range traps() {
 			rowsOf(t, statement)
 		}
 		search := func(word string) []row {
-			return query(k, scope.Wrap("SELECT f.id FROM blocks_fts f WHERE blocks_fts MATCH '"+word+"' AND "+scope.Visible("blocks_fts", "f")))
+			return query(k, own(t, scope, "SELECT id FROM unchecked_blocks WHERE rowid IN (SELECT rowid FROM blocks_fts('"+word+"')) AND own_text", sqlscope.FewRows))
 		}
 		same(t, "full text", lines(search(secret)), nil)
-		if len(search(shown.text)) < len(shown.documents) {
+		if len(search(shown.text)) < len(borrowings)-2 {
 			t.Error("full-text search misses anchors to readable notes")
 		}
 	}
 	t.Run("source unreadable", sweep)
 
 	t.Run("all else stays visible", func(t *testing.T) {
+		// Nothing vouches for what a target has borrowed, or for a ref that Markdown does not print, even where it is readable.
+		shown := lending{documents: maps.Clone(shown.documents)}
+		for _, way := range []string{"second hand", "container as source", "link", "memo"} {
+			delete(shown.documents, way)
+		}
 		for _, statement := range []string{
 			"SELECT id, content, markdown FROM blocks WHERE root_id IN (" + shown.ids() + ",'" + harmless + "')",
 			"SELECT id, content FROM spans WHERE root_id IN (" + shown.ids() + ",'" + harmless + "')",
 			"SELECT * FROM refs WHERE root_id IN (" + shown.ids() + ")",
-			"SELECT id, content FROM blocks WHERE root_id IN (" + hidden.ids() + ") AND NOT instr(content||markdown,'" + secret + "')",
+			"SELECT id, content FROM blocks WHERE root_id IN (" + hidden.ids() + ") AND markdown||content<>'' AND NOT instr(content||markdown,'" + secret + "')",
 			"SELECT id, markdown FROM blocks WHERE id='" + embed + "'",
 		} {
 			same(t, statement, sorted(lines(rowsOf(t, statement))), sorted(lines(query(k.For(t), statement+" LIMIT 1000"))))
@@ -212,22 +221,12 @@ func TestBorrowedTextIsNeitherReadableNorMatchable(t *testing.T) {
 		same(t, "a ref's path", column(rowsOf(t, "SELECT def_block_root_id||def_block_path AS v FROM refs WHERE root_id='"+harmless+"'"), "v"), []string{""})
 	})
 
-	t.Run("lenders", func(t *testing.T) {
-		k := k.For(t)
-		relay := func(l lending) string { return k.Children(l.documents["paragraph"])[0].ID }
-		for id, want := range map[string][2]string{hidden.source: {}, shown.source: {"1", "1"}, relay(hidden): {"0", "-1"}, relay(shown): {"1", "-1"}} {
-			for i, statement := range []string{scope.Lenders([]string{id}), scope.QuickLenders([]string{id})} {
-				same(t, id, column(query(k, statement), "lends"), strings.Fields(want[i]))
-			}
-		}
-	})
-
 	k.Call("/api/notebook/closeNotebook", kerneltest.Args{"notebook": private}, nil)
 	k.Eventually("the closed notebook leaves the index", func() bool {
 		k.Flush()
 		return len(query(k, "SELECT id FROM blocks WHERE id='"+hidden.source+"'")) == 0
 	})
-	scope = sqlscope.Scope{AllExcept: true}
+	scope = noDiary
 	t.Run("source not found", sweep)
 }
 
@@ -249,7 +248,7 @@ func TestADatabaseShowsNoCells(t *testing.T) {
 	if stored := lines(query(k, statement)); len(stored) != 3 || slices.ContainsFunc(stored, func(line string) bool { return !strings.Contains(line, secret) }) {
 		t.Fatalf("want cells in two databases and a quote, got %s", stored)
 	}
-	got, err := ask(k, statement, sqlscope.Scope{Notebooks: []string{open}})
+	got, err := ask(k, statement, reading(open))
 	if shown := strings.Join(lines(got.Rows), ""); err != nil || len(got.Rows) != 3 || strings.Contains(shown, secret) {
 		t.Errorf("got %s, %v", shown, err)
 	}

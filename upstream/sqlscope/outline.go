@@ -42,7 +42,7 @@ type span struct{ lo, hi int }
 // source is something that a query reads rows from.
 type source struct {
 	name, alias string // folded
-	position    int    // of its name
+	position    int    // of its name or its opening parenthesis
 	qualified   bool   // has a schema name
 	query       *query // the CTE or subquery, if it is one
 	arguments   span   // of a table-valued function
@@ -227,7 +227,7 @@ func (o *outline) source(q *query, i int) int {
 	var src source
 	switch t := o.at(i); {
 	case t.is("(") && o.startsQuery(i+1):
-		src.query = &query{span: o.inside(i), parent: q}
+		src.query, src.position = &query{span: o.inside(i), parent: q}, i
 		o.parse(src.query)
 	case t.is("("):
 		o.scan(q, o.inside(i), true)

@@ -1,6 +1,9 @@
 package sqlscope
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 const (
 	blockColumns      = "id, parent_id, root_id, hash, box, path, hpath, name, alias, memo, tag, content, fcontent, markdown, length, type, subtype, ial, sort, created, updated"
@@ -11,6 +14,7 @@ const (
 	annotationColumns = "id, file_path, annotation_id, block_id, root_id, box, path, content, type"
 	embeddingColumns  = "id, root_id, box, path, embedding, model, content_len, updated, fail_count, last_tried, ignored_type"
 	statColumns       = "key, value"
+	schemaColumns     = "type, name, tbl_name, rootpage, sql"
 )
 
 // Schema creates the kernel's index tables and their indexes in SQLite. It leaves out blocks_fts,
@@ -36,37 +40,59 @@ CREATE INDEX embeddings_by_root ON block_embeddings (root_id);
 CREATE TABLE stat (` + statColumns + `);
 `
 
-// table is one index table that a scope can shadow.
+// table is one table that a shadow can take the place of.
 type table struct {
 	name    string
 	columns string
 	indexed string // columns that lead an index
+	// source is the stored table, if it has another name, and filter picks its rows.
+	source string
+	filter func(row string) string
+	// placeless rows belong to no notebook.
+	placeless, documentsOnly bool
+	// unchecked tables have nothing blanked, and are only for the gateway's own statements.
+	unchecked bool
+	computed  string // a column that the stored table lacks
 }
 
 // stored is the table that holds t's rows.
-func (t table) stored() string {
-	if t.name == documents {
-		return "main.blocks"
+func (t table) stored() string { return "main." + cmp.Or(t.source, t.name) }
+
+// pathColumn has the storage path of a row's document.
+func (t table) pathColumn() string {
+	if t.name == "assets" {
+		return "docpath"
 	}
-	return "main." + t.name
+	return "path"
 }
+
+// offeredTables are those that a restricted caller can read and list.
+const offeredTables = "'blocks','spans','refs','attributes','assets','file_annotation_refs','block_embeddings','stat'"
+
+func describesOfferedTable(row string) string { return row + ".tbl_name IN (" + offeredTables + ")" }
 
 var tables = [...]table{
-	{"blocks", blockColumns, "id, parent_id, root_id"},
-	{"spans", spanColumns, "root_id"},
-	{"assets", assetColumns, "root_id"},
-	{"attributes", attributeColumns, "block_id, root_id"},
-	{"refs", refColumns, ""},
-	{"file_annotation_refs", annotationColumns, ""},
-	{"block_embeddings", embeddingColumns, "id, root_id"},
-	{"stat", statColumns, ""},
-	{documents, blockColumns, ""},
+	{name: "blocks", columns: blockColumns, indexed: "id, parent_id, root_id"},
+	{name: "spans", columns: spanColumns, indexed: "root_id"},
+	{name: "assets", columns: assetColumns, indexed: "root_id"},
+	{name: "attributes", columns: attributeColumns, indexed: "block_id, root_id"},
+	{name: "refs", columns: refColumns},
+	{name: "file_annotation_refs", columns: annotationColumns},
+	{name: "block_embeddings", columns: embeddingColumns, indexed: "id, root_id"},
+	{name: "stat", columns: statColumns, placeless: true},
+	{name: "sqlite_master", columns: schemaColumns, filter: describesOfferedTable, placeless: true},
+	{name: "sqlite_schema", columns: schemaColumns, filter: describesOfferedTable, placeless: true},
+	{name: documents, columns: blockColumns, source: "blocks", filter: isDocument, documentsOnly: true},
+
+	{name: "documents", columns: blockColumns, source: "blocks", documentsOnly: true, unchecked: true,
+		filter: func(row string) string { return isDocument(row) + " AND " + row + ".id<>" + row + ".box" }},
+	{name: "unchecked_blocks", columns: blockColumns, source: "blocks", unchecked: true, computed: "own_text"},
 }
 
-// tableIndex returns the position in tables of a lower-case name, or -1.
+// tableIndex returns the position in tables of a lower-case name that a caller may use, or -1.
 func tableIndex(name string) int {
 	for i := range tables {
-		if tables[i].name == name {
+		if tables[i].name == name && !tables[i].unchecked {
 			return i
 		}
 	}

@@ -13,30 +13,31 @@ import (
 func TestAScopeReadsItsNotebooks(t *testing.T) {
 	d := randomWorkspace(1, 3).index(t)
 	for name, c := range map[string]struct {
-		scope sqlscope.Scope
+		scope sqlscope.Places
 		want  []string
 	}{
-		"zero":           {sqlscope.Scope{}, nil},
+		"zero":           {sqlscope.Places{}, nil},
 		"listed":         {workAndHome, []string{home, work}},
 		"all but one":    {noDiary, []string{home, work}},
-		"all but none":   {sqlscope.Scope{AllExcept: true}, []string{diary, home, work}},
-		"unrestricted":   {sqlscope.Scope{Notebooks: []string{work}, Unrestricted: true}, []string{diary, home, work}},
-		"quote in an id": {sqlscope.Scope{Notebooks: []string{"') OR 1 OR box IN ('"}}, nil},
+		"all but none":   {sqlscope.Places{Layers: []sqlscope.Layer{{Default: true}}}, []string{diary, home, work}},
+		"unrestricted":   {unrestricted, []string{diary, home, work}},
+		"quote in an id": {sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{"') OR 1 OR box IN ('"}}}}}, nil},
 	} {
 		for _, statement := range []string{
 			"SELECT DISTINCT box FROM blocks ORDER BY 1",
 			"/* own */ WITH RECURSIVE b AS (SELECT box FROM Blocks) SELECT DISTINCT box FROM b ORDER BY 1",
-			"SELECT DISTINCT box FROM main.blocks b WHERE " + c.scope.Visible("blocks", "b") + " ORDER BY 1",
-			"SELECT DISTINCT box FROM main.blocks WHERE " + c.scope.Readable("box") + " ORDER BY 1",
+			"SELECT DISTINCT box FROM documents ORDER BY 1",
+			"SELECT DISTINCT box FROM unchecked_blocks WHERE own_text AND content NOT IN ('main') ORDER BY 1",
 		} {
-			same(t, name, column(d.query(t, c.scope.Wrap(statement)), "box"), c.want)
+			same(t, name, column(d.query(t, own(t, c.scope, statement, sqlscope.ManyRows)), "box"), c.want)
 		}
 	}
 }
 
-func TestNoRowOfAnUnknownTableIsVisible(t *testing.T) {
-	d := randomWorkspace(1, 3).index(t)
-	same(t, "rows", lines(d.query(t, noDiary.Wrap("SELECT name FROM sqlite_master m WHERE "+noDiary.Visible("sqlite_master", "m")))), nil)
+func TestTheGatewaysOwnStatementCannotReachPastItsScope(t *testing.T) {
+	if scoped, err := noDiary.Wrap("SELECT id FROM main.blocks", sqlscope.ManyRows); err == nil {
+		t.Errorf("got %s", scoped)
+	}
 }
 
 func TestSelfTestFailsUnlessTheStatementRanAsWritten(t *testing.T) {

@@ -11,7 +11,11 @@ import (
 // SelfTest proves on a live kernel what confinement relies on. If it fails, restricted callers must be
 // refused SQL. query sends one statement in read-only mode and returns its rows, nil for null.
 func SelfTest(ctx context.Context, query func(ctx context.Context, stmt string) ([]map[string]jsontext.Value, error)) error {
-	rows, err := query(ctx, Scope{}.Wrap("SELECT count( * ) FROM blocks"))
+	statement, err := Places{}.Wrap("SELECT count( * ) FROM blocks", FewRows)
+	if err != nil {
+		return err
+	}
+	rows, err := query(ctx, statement)
 	if err != nil {
 		return fmt.Errorf("SQL self-test: %w", err)
 	}

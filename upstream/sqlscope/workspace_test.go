@@ -1,6 +1,7 @@
 package sqlscope_test
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"math/rand/v2"
@@ -22,12 +23,57 @@ const (
 )
 
 var (
-	noDiary      = sqlscope.Scope{Notebooks: []string{diary}, AllExcept: true}
-	workAndHome  = sqlscope.Scope{Notebooks: []string{work, home}}
-	unrestricted = sqlscope.Scope{Unrestricted: true}
+	noDiary      = sqlscope.Places{Layers: []sqlscope.Layer{{Default: true, Notebooks: sqlscope.Entries{None: []string{diary}}}}}
+	workAndHome  = sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{work, home}}}}}
+	unrestricted = sqlscope.Places{Unrestricted: true}
 
-	words = []string{"plan", "budget", "it's", "计划", "100%", `a"b`, `c\d`, "note", "Plan"}
+	words = []string{"plan", "budget", "it's", "计划", "x100%", `a"b`, `c\d`, "note", "Plan"}
 )
+
+// layout says where the notes of work, home and the diary are stored, and gives a scope that reads all but the diary's.
+type layout struct {
+	name    string
+	folders map[string]string // a notebook's id and a path in it; the notebook of the same name if absent
+	scope   sqlscope.Places
+}
+
+func page(name string) string { return "20250101000000-" + name }
+
+func pages(names ...string) (ids []string) {
+	for _, name := range names {
+		ids = append(ids, page(name))
+	}
+	return ids
+}
+
+func below(notebook string, names ...string) string {
+	return strings.Join(append([]string{notebook}, pages(names...)...), "/")
+}
+
+var layouts = []layout{
+	{"all but a notebook", nil, noDiary},
+	{"two notebooks", nil, workAndHome},
+	{"a hidden page", map[string]string{home: below(work, "project"), diary: below(work, "project", "salarie", "opened0")},
+		sqlscope.Places{Layers: []sqlscope.Layer{{Default: true, Documents: sqlscope.Entries{Readable: pages("opened0"), None: pages("another", "salarie")}}}}},
+	{"granted pages", map[string]string{work: below(diary, "project", "apollo0"), home: below(home, "inbox00"), diary: below(diary, "project")},
+		sqlscope.Places{Layers: []sqlscope.Layer{{Default: true}, {Documents: sqlscope.Entries{Readable: pages("apollo0", "inbox00")}}}}},
+	{"a rule inside a grant", map[string]string{work: below(work, "apollo0"), home: below(work, "apollo0", "inbox00"), diary: below(work, "apollo0", "salarie")},
+		sqlscope.Places{Layers: []sqlscope.Layer{
+			{Default: true, Documents: sqlscope.Entries{None: pages("salarie")}}, {Documents: sqlscope.Entries{Readable: pages("apollo0", "salarie")}},
+		}}},
+	{"the nearest rule", map[string]string{work: below(work, "opened0"), home: below(work, "opened0", "dropbox", "inbox00"), diary: below(work, "opened0", "dropbox")},
+		sqlscope.Places{Layers: []sqlscope.Layer{{Default: true, Notebooks: sqlscope.Entries{Unreadable: []string{work}},
+			Documents: sqlscope.Entries{Readable: pages("opened0", "inbox00"), Unreadable: pages("dropbox")}}}}},
+	{"nothing opens below NONE", map[string]string{work: below(work, "opened0"), diary: below(home, "salarie", "opened0")},
+		sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{home}},
+			Documents: sqlscope.Entries{Readable: pages("opened0"), None: pages("salarie")}}}}},
+}
+
+// place gives the notebook and the storage path of a block's document.
+func (l layout) place(b *block) (box, path string) {
+	stored := cmp.Or(l.folders[b.box], b.box) + "/" + b.root.id + ".sy"
+	return stored[:len(work)], stored[len(work):]
+}
 
 type block struct {
 	id, box, kind, text string
@@ -41,13 +87,14 @@ type link struct {
 	to      *block // one with no box has been deleted, and one with no id forgotten as well
 	dynamic bool
 	opaque  bool // a hyperlink too, so that its markdown shows no ref
-	stale   bool // its target, a container, has since lost the borrowed text
+	stale   bool // its target has since lost the borrowed text
 }
 
 // workspace is a model of notes that knows, without SQL, what a caller with no diary may see.
 type workspace struct {
 	blocks []*block
 	hidden map[*block]bool
+	layout layout
 }
 
 func (w *workspace) document(box, title string) *block {
@@ -100,8 +147,7 @@ func randomWorkspace(seed uint64, documents int) *workspace {
 					l.to = leaf.links[0].to
 				}
 			}
-			// Rows name an anchor only by its block and target, so two of those stand or fall together.
-			l.stale = l.to.isContainer() && len(leaf.text)%2 == 0
+			l.stale = random.IntN(6) == 0
 			leaf.links = append(leaf.links, l)
 		}
 		if len(leaf.links) == 1 && random.IntN(6) == 0 {
@@ -115,10 +161,19 @@ func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(f
 
 func (b *block) readable() bool { return b.box == work || b.box == home }
 
-func (w *workspace) lends(b *block) bool { return b.readable() && b.kind != "av" && !w.hidden[b] }
+// lends reports whether the block can vouch for an anchor. One that has an unprinted ref cannot tell its own words.
+func (w *workspace) lends(b *block) bool {
+	return b.readable() && b.kind != "av" && !b.hasOpaqueLink(false)
+}
+
+func (b *block) hasOpaqueLink(inContainer bool) bool {
+	inContainer = inContainer || b.isContainer()
+	return slices.ContainsFunc(b.links, func(l link) bool { return l.opaque }) ||
+		inContainer && slices.ContainsFunc(b.children, func(child *block) bool { return child.hasOpaqueLink(true) })
+}
 
 func (w *workspace) borrows(l link) bool {
-	return l.to.id == "" || l.dynamic && (l.stale || !w.lends(l.to))
+	return l.to.id == "" || l.opaque || l.dynamic && (l.stale || !w.lends(l.to))
 }
 
 // judge finds the blocks that hold borrowed text.
@@ -152,7 +207,7 @@ func (w *workspace) anchor(l link) (text, ref, markdown string) {
 			text = html.EscapeString(source.text)
 		}
 	}
-	if w.borrows(l) {
+	if w.borrows(link{to: l.to, dynamic: l.dynamic, stale: l.stale}) {
 		text = secret
 	}
 	ref = "((" + l.to.id + " " + quote + text + quote + "))"
@@ -174,7 +229,7 @@ func (w *workspace) source(b *block, inContainer bool) (content, markdown string
 	if inContainer = inContainer || b.isContainer(); inContainer {
 		for _, child := range b.children {
 			c, m := w.source(child, true)
-			content, markdown = content+" "+c, markdown+"\n"+m
+			content, markdown = content+" "+c, strings.TrimPrefix(markdown+"\n"+m, "\n")
 		}
 	}
 	return content, markdown
@@ -183,7 +238,7 @@ func (w *workspace) source(b *block, inContainer bool) (content, markdown string
 // index returns the kernel's tables for the whole workspace.
 func (w *workspace) index(t testing.TB) *database { return w.tables(t, true) }
 
-// readableIndex returns tables that hold nothing of the diary, and no borrowed text.
+// readableIndex returns tables that hold nothing of the diary, and have borrowed text blanked.
 func (w *workspace) readableIndex(t testing.TB) *database { return w.tables(t, false) }
 
 func (w *workspace) tables(t testing.TB, whole bool) *database {
@@ -200,52 +255,62 @@ func (w *workspace) tables(t testing.TB, whole bool) *database {
 			}
 			return text
 		}
-		root, path, parent := b.root.id, "/"+b.root.id+".sy", ""
+		root, parent := b.root.id, ""
+		box, path := w.layout.place(b)
 		if b.parent != nil {
 			parent = b.parent.id
 		}
 		content, markdown := w.source(b, false)
+		first := b
+		for first.isContainer() {
+			first = first.children[0]
+		}
+		fcontent, _ := w.source(first, false)
 		length, foreign := len(content), b.kind == "av" || b.kind == "query_embed"
+		if !b.isContainer() {
+			fcontent = ""
+		}
 		if !whole && foreign {
-			content = ""
+			content, length = "", 0
 		}
-		if !whole && b.kind == "av" {
-			length = 0
+		if !whole && w.hidden[b] {
+			content, fcontent, markdown, length = "", "", "", 0
 		}
-		if whole || !w.hidden[b] {
-			insert("blocks", b.id, parent, root, "", b.box, path, own("/"+b.root.text), "", "", "", "", own(content), "", own(markdown), length, b.kind, "", "", n%5, b.id[:14], b.id[:14])
-		}
-		if whole || !w.hidden[b] && !foreign {
-			insert("block_embeddings", b.id, root, b.box, path, nil, own("model"), length, "", 0, 0, 0)
-		}
+		insert("blocks", b.id, parent, root, "", box, path, own("/"+b.root.text), "", "", "", "", own(content), fcontent, own(markdown), length, b.kind, "", "", n%5, b.id[:14], b.id[:14])
+		insert("block_embeddings", b.id, root, box, path, nil, own("model"), nil, "", 0, 0, 0)
 		for i := range b.marks {
 			tag := own(words[(n+i)%len(words)])
-			insert("spans", fmt.Sprint(b.id, "t", i), b.id, root, b.box, path, tag, "#"+tag+"#", "textmark tag", "")
+			insert("spans", fmt.Sprint(b.id, "t", i), b.id, root, box, path, tag, "#"+tag+"#", "textmark tag", "")
 		}
 		if n%4 == 0 {
-			insert("attributes", b.id, "custom-priority", own(fmt.Sprint(n%3)), "b", b.id, root, b.box, path)
+			insert("attributes", b.id, "custom-priority", own(fmt.Sprint(n%3)), "b", b.id, root, box, path)
 		}
 		if n%9 == 0 {
-			insert("assets", b.id, b.id, root, b.box, path, own("assets/a.png"), "a.png", "", "")
-			insert("file_annotation_refs", b.id, "assets/a.pdf", b.id, b.id, root, b.box, path, own("quote"), "textmark")
+			insert("assets", b.id, b.id, root, box, path, own("assets/a.png"), "a.png", "", "")
+			insert("file_annotation_refs", b.id, "assets/a.pdf", b.id, b.id, root, box, path, own("quote"), "textmark")
 		}
 		listed := map[*block]bool{}
 		for i, l := range b.links {
 			id, masked := fmt.Sprint(b.id, "r", i), listed[l.to]
-			if listed[l.to] = true; !whole && w.borrows(l) {
-				continue
-			}
 			text, ref, written := w.anchor(l)
+			refText := text
+			if listed[l.to] = true; !whole && w.borrows(l) {
+				text, written = "", ""
+			}
+			if !whole && refText == secret {
+				refText, ref = "", ""
+			}
 			kind, targetRoot, targetPath := "textmark block-ref", "", ""
 			if l.opaque {
 				kind = "textmark a block-ref"
 			}
 			if l.to.box != "" && (whole || l.to.readable()) {
-				targetRoot, targetPath = l.to.root.id, "/"+l.to.root.id+".sy"
+				targetRoot = l.to.root.id
+				_, targetPath = w.layout.place(l.to)
 			}
-			insert("spans", id, b.id, root, b.box, path, own(text), written, kind, "")
+			insert("spans", id, b.id, root, box, path, own(text), written, kind, "")
 			if !masked {
-				insert("refs", id, l.to.id, targetRoot, targetRoot, targetPath, b.id, root, b.box, path, own(text), ref, "textmark")
+				insert("refs", id, l.to.id, targetRoot, targetRoot, targetPath, b.id, root, box, path, own(refText), ref, "textmark")
 			}
 		}
 	}

@@ -1,12 +1,13 @@
-package notes
+package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
-	"gatewayd/server/guard"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
 	"gatewayd/upstream/sqlscope"
@@ -21,26 +22,25 @@ type Selection struct {
 	Columns []string
 }
 
-// Select runs a caller's own SELECT as if the notebooks that it cannot read did not exist.
-func (n *Notes) Select(ctx context.Context, grant *guard.Grant, statement string, limits sqlscope.Limits) (Selection, error) {
-	scope := grant.Scope()
+// Select runs a caller's own SELECT as if what it cannot read did not exist.
+func (r *Reader) Select(ctx context.Context, statement string, limits sqlscope.Limits) (Selection, error) {
+	scope := r.scope
 	var err error
-	if scope.Unrestricted, err = grant.ReadsEverything(ctx); err != nil {
+	if scope.Unrestricted, err = r.grant.ReadsEverything(ctx); err != nil {
 		return Selection{}, err
 	}
-	confined, err := n.confiner.Confine(statement, scope, limits)
-	if err != nil {
-		return Selection{}, explainRefusal(err)
+	var fresh errgroup.Group
+	fresh.Go(func() error { return r.awaitMoves(ctx) })
+	confined, err := r.confiner.Confine(statement, scope, limits)
+	if err = cmp.Or(explainRefusal(err), fresh.Wait()); err != nil {
+		return Selection{}, err
 	}
 	if !scope.Unrestricted {
-		if err := n.proveScope(ctx); err != nil {
-			return Selection{}, err
-		}
-		if err := n.Kernel.AwaitMoves(ctx); err != nil {
+		if err := r.proveScope(ctx); err != nil {
 			return Selection{}, err
 		}
 	}
-	rows, err := upstream.QueryForeign[Row](ctx, n.Kernel, confined.SQL)
+	rows, err := upstream.QueryFor[Row](ctx, r.kernel, r.access.Agent.ID, confined.SQL)
 	if err != nil {
 		return Selection{}, err
 	}
@@ -67,21 +67,21 @@ func SelfTest(ctx context.Context, kernel *upstream.Client) error {
 }
 
 // ForgetSelfTest makes the next restricted SELECT prove the scope again, for a kernel that may have been upgraded.
-func (n *Notes) ForgetSelfTest() { n.provenAt.Store(nil) }
+func (x *Index) ForgetSelfTest() { x.provenAt.Store(nil) }
 
-func (n *Notes) proveScope(ctx context.Context) error {
-	address := n.Kernel.Address()
-	if proven := n.provenAt.Load(); proven != nil && *proven == address {
+func (x *Index) proveScope(ctx context.Context) error {
+	address := x.kernel.Address()
+	if proven := x.provenAt.Load(); proven != nil && *proven == address {
 		return nil
 	}
-	err := SelfTest(ctx, n.Kernel)
+	err := SelfTest(ctx, x.kernel)
 	if err == nil {
-		n.provenAt.Store(&address)
+		x.provenAt.Store(&address)
 		return nil
 	}
 	if _, kernelFailed := errors.AsType[*upstream.Error](err); (kernelFailed && !upstream.Failed(err, upstream.Refused)) || ctx.Err() != nil {
 		return err
 	}
 	return problem.New(problem.NotOffered,
-		"SQL is refused, because this SiYuan failed the self-test that keeps it within your notebooks; use unified_search, and tell the owner").Because(err)
+		"SQL is refused, because this SiYuan failed the self-test that keeps it within what you may read; use unified_search, and tell the owner").Because(err)
 }
