@@ -35,6 +35,9 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 	if !op.Resuming {
 		plan.Steps = due
 	}
+	if err := op.reportBrokenLinks(ctx, due); err != nil {
+		return nil, err
+	}
 	if err := op.describe(plan, needs); err != nil {
 		return nil, err
 	}
@@ -167,7 +170,7 @@ func (op *Operation) fail(failure *sendFailure) error {
 	switch {
 	case !failure.sent && !op.approved:
 		op.noted(removeFile(op.store.path(op.record.AgentID, op.record.ID)))
-		return failure.cause
+		return op.explain(failure.cause)
 	case !failure.sent || failure.putBack:
 		told = adding(certain(failure.cause), "Everything is as it was")
 		op.noted(op.store.amend(op.record, Record{Status: Failed, Reason: told.Detail}))

@@ -61,7 +61,7 @@ func (w *Writer) lapse(record Record) *problem.Problem {
 
 func (w *Writer) dropLapsed() {
 	for _, record := range w.held.list() {
-		if w.lapse(record) != nil && !w.recordLocks.isTaken(record.ID) {
+		if w.lapse(record) != nil && w.recordLocks.users(record.ID) == 0 {
 			unlock := w.recordLocks.takeOne(record.ID)
 			_, _ = w.waiting(record.ID) // It settles the write, and says that it has.
 			unlock()

@@ -9,7 +9,18 @@ import (
 )
 
 // stepKinds has every kind of step, by the name under which it is stored. A name, once released, stays.
-var stepKinds = map[string]reflect.Type{}
+var stepKinds = map[string]reflect.Type{
+	"append":     reflect.TypeFor[Append](),
+	"create":     reflect.TypeFor[Create](),
+	"daily_note": reflect.TypeFor[DailyNote](),
+	"delete":     reflect.TypeFor[Delete](),
+	"edit":       reflect.TypeFor[Edit](),
+	"impossible": reflect.TypeFor[Impossible](),
+	"restore":    reflect.TypeFor[Restore](),
+	"rollback":   reflect.TypeFor[Rollback](),
+	"snapshot":   reflect.TypeFor[Snapshot](),
+	"upload":     reflect.TypeFor[Upload](),
+}
 
 // Steps is a list of steps that JSON can store.
 type Steps []Step

@@ -81,9 +81,12 @@ func (n *namedLocks) take(set lockSet) (release func()) {
 // takeOne waits for one lock, exclusively.
 func (n *namedLocks) takeOne(name string) (release func()) { return n.take(lockSet{name: true}) }
 
-// isTaken reports whether anyone holds or awaits a lock.
-func (n *namedLocks) isTaken(name string) bool {
+// users counts those who hold or await a lock.
+func (n *namedLocks) users(name string) int {
 	n.lock.Lock()
 	defer n.lock.Unlock()
-	return n.inUse[name] != nil
+	if lock := n.inUse[name]; lock != nil {
+		return lock.users
+	}
+	return 0
 }

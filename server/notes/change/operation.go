@@ -16,6 +16,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
+	"gatewayd/upstream/document"
 )
 
 // Operation is one admitted call on its way through planning and applying. It is for one goroutine.
@@ -37,7 +38,9 @@ type Operation struct {
 	// decided is when the guard found the call's targets.
 	decided time.Time
 
-	locked      lockSet
+	locked lockSet
+	// lockRounds counts how often the locks have been taken.
+	lockRounds  int
 	unlock      func()
 	unlockLater []func()
 	// places has where each document is, as seen under the locks, and met the needs that have been checked there.
@@ -97,6 +100,7 @@ func (op *Operation) Lock(ctx context.Context, needs ...Need) error {
 	if op.locked.add(locksFor(needs)) || op.places == nil {
 		op.unlock()
 		op.unlock = op.locks.take(op.locked)
+		op.lockRounds++
 		op.places, op.met, op.trees = map[string]upstream.Location{}, map[Need]bool{}, map[string]*ast.Node{}
 	}
 	needs = slices.DeleteFunc(slices.Clone(needs), func(need Need) bool {
@@ -200,11 +204,16 @@ func (op *Operation) checkPlace(ctx context.Context, need Need) error {
 	if need.Use != Appends && need.Use != Changes || op.Grant.Caller.Owner {
 		return nil
 	}
-	attributes, err := upstream.Read[map[string]string](ctx, op.Kernel, "/api/attr/getBlockAttrs", upstream.IDArgument{ID: id})
+	attributes, err := op.attributes(ctx, id)
 	if attributes[lockedAttribute] == "true" {
 		return op.refuseLocked(id)
 	}
 	return err
+}
+
+// attributes gives a document's attributes without reading all of it.
+func (op *Operation) attributes(ctx context.Context, documentID string) (map[string]string, error) {
+	return upstream.Read[map[string]string](ctx, op.Kernel, "/api/attr/getBlockAttrs", upstream.IDArgument{ID: documentID})
 }
 
 func (op *Operation) refuseLocked(documentID string) error {
@@ -226,10 +235,14 @@ func (op *Operation) requireOpen(ctx context.Context, notebookID string) error {
 	return err
 }
 
-// explain words a failed precondition for the caller.
+// explain words a failed precondition, or content that cannot be stored, for the caller.
 func (op *Operation) explain(err error) error {
 	sentence := "the target was changed, moved or removed while the call waited, so nothing was changed; try again"
 	switch {
+	case errors.Is(err, document.ErrTooLarge):
+		return problem.New(problem.TooLarge, "%s", err)
+	case errors.Is(err, document.ErrInvalid):
+		return problem.Invalid("%s", err)
 	case !errors.Is(err, ErrChanged) && !errors.Is(err, ErrApplied):
 		return err
 	case op.undoes != nil:

@@ -3,6 +3,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -84,7 +85,10 @@ type Need struct {
 	Permissions audit.Permissions `json:"permissions,omitzero"`
 	// Subtree extends the need to everything below the document.
 	Subtree bool `json:"subtree,omitzero"`
-	Use     Use  `json:"use,omitzero"`
+	// Into is where the document, or with no Subtree some of its content, goes. It must not become readable by that.
+	// Another need of the plan must be at that place.
+	Into upstream.Location `json:"into,omitzero"`
+	Use  Use               `json:"use,omitzero"`
 	// Lock names something besides the document that no other write may use meanwhile, such as a database.
 	Lock string `json:"lock,omitzero"`
 }
@@ -101,6 +105,9 @@ func documentOf(at upstream.Location) string {
 	}
 	return at.DocumentID()
 }
+
+// idOf names a document, or the notebook of a top level.
+func idOf(at upstream.Location) string { return cmp.Or(documentOf(at), at.Notebook) }
 
 // allNeeds lists the steps' needs first, and none twice.
 func (p Plan) allNeeds() (needs []Need) {
@@ -132,7 +139,9 @@ func requestFor(needs []Need) (request guard.Request) {
 		case need.At.Notebook == "":
 			request.Every |= need.Permissions
 		default:
-			request.Targets = append(request.Targets, guard.Target{Kind: guard.Place, Claimed: need.At, Needs: need.Permissions, Subtree: need.Subtree})
+			request.Targets = append(request.Targets, guard.Target{
+				Kind: guard.Place, ID: idOf(need.At), Claimed: need.At, Needs: need.Permissions, Subtree: need.Subtree, Into: idOf(need.Into),
+			})
 		}
 	}
 	request.Open = request.Every == audit.None && len(request.Targets) == 0

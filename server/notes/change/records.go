@@ -42,7 +42,7 @@ func (w *Writer) Records(filter Filter) ([]Record, error) {
 
 // UnderWay reports whether a write that has the status Started is still being applied.
 func (w *Writer) UnderWay(record Record) bool {
-	return record.Status == Started && w.recordLocks.isTaken(record.ID)
+	return record.Status == Started && w.recordLocks.users(record.ID) > 0
 }
 
 // Diff shows a write to the owner, whole and with nothing hidden.

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/88250/lute/ast"
+
 	"gatewayd/server/guard"
 	"gatewayd/upstream"
+	"gatewayd/upstream/document"
 )
 
 // maxPreviewBytes bounds the diff of a dry run. The owner's is whole.
@@ -65,6 +68,18 @@ func Section(heading string, removed, added []string) string {
 
 func headingLine(heading string) string {
 	return "@@ " + strings.Join(strings.Fields(heading), " ") + " @@\n"
+}
+
+// treeDiff compares two states of a document as the viewer may see them. It changes neither.
+func (v Viewer) treeDiff(ctx context.Context, at upstream.Location, before, after *ast.Node) (string, error) {
+	if !v.Reads(at) {
+		return "", nil
+	}
+	before, after = document.Clone(before), document.Clone(after)
+	if err := v.Notes.Content.Show(ctx, v.Grant, before, after); err != nil {
+		return "", err
+	}
+	return diffOf(before, after), nil
 }
 
 // diff cuts the text after limit bytes, unless that is 0.

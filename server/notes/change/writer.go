@@ -41,6 +41,7 @@ type Writer struct {
 	// locks orders the writes to each document, and recordLocks the work on each record.
 	locks, recordLocks namedLocks
 	deleted            deletions
+	batches            batcher
 	notices            rate.Sometimes
 
 	stop   context.CancelFunc
