@@ -100,7 +100,7 @@ func IsContainer(n *ast.Node) bool {
 
 // IsEmpty reports whether n is a paragraph with nothing to see, which Markdown cannot show.
 func IsEmpty(n *ast.Node) bool {
-	return n.Type == ast.NodeParagraph && len(trimSpans(readSpans(n))) == 0
+	return n.Type == ast.NodeParagraph && len(visibleSpans(n)) == 0
 }
 
 // Children lists the blocks directly inside n.

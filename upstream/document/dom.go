@@ -135,6 +135,24 @@ func dropAttrNodes(root *ast.Node) {
 	}
 }
 
+// stabilizeAll takes the blocks out of root one at a time, so that two whole trees are never held at once.
+func (c converter) stabilizeAll(root *ast.Node) (*ast.Node, error) {
+	completeBlocks(root)
+	stable := New()
+	for root.FirstChild != nil {
+		first := root.FirstChild
+		first.Unlink()
+		blocks, err := c.stabilize(first)
+		if err != nil {
+			return nil, err
+		}
+		for _, block := range blocks {
+			stable.AppendChild(block)
+		}
+	}
+	return stable, nil
+}
+
 // stabilize gives what the kernel will store when it is sent block: it renders and parses until nothing changes.
 // Some spellings turn into a link only on a second parse, and a check of the first tree would miss them.
 func (c converter) stabilize(block *ast.Node) ([]*ast.Node, error) {

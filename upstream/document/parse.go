@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/88250/lute/ast"
 	"golang.org/x/sync/semaphore"
@@ -25,29 +26,52 @@ type Parsed struct {
 	Notices []string
 }
 
-// parsing bounds the memory of all parses under way, in units of cost.
-var parsing = semaphore.NewWeighted(maxCost)
+const (
+	// parseMemory bounds the estimated bytes that all parses under way may take. One that needs more runs alone.
+	parseMemory = 64 << 20
+	// smallParse is the estimate up to which a parse does not wait behind large ones.
+	smallParse = 1 << 20
+)
 
-// ParseMarkdown reads the Markdown of the tools, in which text that could be either markup or text is text.
+var parsing = semaphore.NewWeighted(parseMemory)
+
+// ParseMarkdown reads the Markdown of the tools, in which what could be either markup or text is text.
 func ParseMarkdown(ctx context.Context, markdown string) (Parsed, error) {
-	return ParseKramdown(ctx, markdown)
+	return parseWithin(ctx, normalizeText(markdown), measureLines, func(_ converter, markdown string) (Parsed, error) {
+		return readMarkdown(markdown)
+	})
 }
 
 // ParseKramdown reads Markdown as SiYuan's own API does.
 func ParseKramdown(ctx context.Context, markdown string) (Parsed, error) {
-	return parseWithin(ctx, markdown, measureMarkdown, func(c converter) (Parsed, error) {
+	return parseWithin(ctx, normalizeText(markdown), measureLines, func(c converter, markdown string) (Parsed, error) {
+		if err := measureKramdown(markdown); err != nil {
+			return Parsed{}, err
+		}
 		c.engine.SetHTMLTag2TextMark(true)
 		dom := c.engine.Md2BlockDOM(markdown, true)
 		c.engine.SetHTMLTag2TextMark(false)
-		return Parsed{Root: New(c.parse(dom)...)}, nil
+		if _, err := measureDOM(dom); err != nil {
+			return Parsed{}, err
+		}
+		return c.readDOM(dom)
 	})
 }
 
 // ParseDOM reads the editor's block HTML as SiYuan's own API does.
 func ParseDOM(ctx context.Context, dom string) (Parsed, error) {
-	return parseWithin(ctx, dom, measureDOM, func(c converter) (Parsed, error) {
-		return Parsed{Root: New(c.parse(dom)...)}, nil
-	})
+	return parseWithin(ctx, strings.ToValidUTF8(dom, "\uFFFD"), measureDOM, converter.readDOM)
+}
+
+func (c converter) readDOM(dom string) (Parsed, error) { return Parsed{Root: New(c.parse(dom)...)}, nil }
+
+var textNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
+
+func normalizeText(text string) string {
+	if strings.ContainsAny(text, "\r\x00") {
+		text = textNormalizer.Replace(text)
+	}
+	return strings.ToValidUTF8(strings.TrimPrefix(text, "\uFEFF"), "\uFFFD")
 }
 
 // LoadDOM reads the kernel's own DOM of a stored document. It is trusted: no limit applies and nothing is respelt.
@@ -57,41 +81,31 @@ func LoadDOM(dom string) (root *ast.Node, err error) {
 }
 
 // parseWithin runs a parser on untrusted text: within the limits, in turn with other large parses, and until stable.
-func parseWithin(ctx context.Context, text string, measure func(string) (int64, error),
-	read func(converter) (Parsed, error)) (parsed Parsed, err error) {
-	cost, err := measure(text)
-	if err != nil {
-		return Parsed{}, err
-	}
-	if cost > freeCost {
-		if err := parsing.Acquire(ctx, min(cost, maxCost)); err != nil {
-			return Parsed{}, err
-		}
-		defer parsing.Release(min(cost, maxCost))
-	}
+func parseWithin(ctx context.Context, text string, measure func(string) (nodes int, err error),
+	read func(converter, string) (Parsed, error)) (parsed Parsed, err error) {
 	defer recoverAs(&err)
-	converter := newConverter()
-	first, err := read(converter)
+	nodes, err := measure(text)
 	if err != nil {
 		return Parsed{}, err
 	}
-	if err := checkTree(first.Root); err != nil {
-		return Parsed{}, err
-	}
-	completeBlocks(first.Root)
-	root := New()
-	for _, block := range Children(first.Root) {
-		block.Unlink()
-		stable, err := converter.stabilize(block)
-		if err != nil {
+	if memory := int64(min(16*len(text)+2000*nodes, parseMemory)); memory > smallParse {
+		if err := parsing.Acquire(ctx, memory); err != nil {
 			return Parsed{}, err
 		}
-		for _, block := range stable {
-			root.AppendChild(block)
-		}
+		defer parsing.Release(memory)
 	}
-	RenewIDs(root, func(string) bool { return true })
-	return Parsed{root, first.Notices}, nil
+	converter := newConverter()
+	if parsed, err = read(converter, text); err != nil {
+		return Parsed{}, err
+	}
+	if err := checkTree(parsed.Root); err != nil {
+		return Parsed{}, err
+	}
+	if parsed.Root, err = converter.stabilizeAll(parsed.Root); err != nil {
+		return Parsed{}, err
+	}
+	RenewIDs(parsed.Root, func(string) bool { return true })
+	return parsed, nil
 }
 
 // recoverAs turns a panic of lute, which indexes malformed input without checks, into an error.

@@ -117,32 +117,77 @@ func spansText(spans []span) string {
 	return text.String()
 }
 
-// trimSpans drops the white space at both ends, which Markdown cannot show, in place.
-func trimSpans(spans []span) []span {
-	for len(spans) > 0 && spans[0].marks == 0 {
-		if spans[0].text = strings.TrimLeft(spans[0].text, " \t\n"); spans[0].text != "" {
-			break
-		}
-		spans = spans[1:]
+// visibleSpans gives the inline content that Markdown shows: no extras, and no white space at the start or where a line ends.
+func visibleSpans(parent *ast.Node) []span {
+	spans := readSpans(parent)
+	for i := range spans {
+		spans[i].extras = extras{}
 	}
-	for len(spans) > 0 && spans[len(spans)-1].marks == 0 {
-		last := &spans[len(spans)-1]
-		if last.text = strings.TrimRight(last.text, " \t\n"); last.text != "" {
-			break
+	return tidySpans(spans)
+}
+
+// tidySpans gives the one spelling of spans that read the same.
+func tidySpans(spans []span) []span {
+	tidy := make([]span, 0, len(spans))
+	for _, s := range joinSpans(spans) {
+		before, inner, after := cutOuterSpace(s)
+		for _, part := range []span{{text: before}, inner, {text: after}} {
+			if part.text != "" || part.marks.has(wholeMarks) {
+				tidy = append(tidy, part)
+			}
 		}
-		spans = spans[:len(spans)-1]
 	}
-	return spans
+	tidy = joinSpans(tidy)
+	for i := range tidy {
+		if s := &tidy[i]; s.marks == 0 {
+			s.text = trimLineEnds(s.text)
+			if i == 0 {
+				s.text = strings.TrimLeft(s.text, " \t\n")
+			}
+			if i == len(tidy)-1 {
+				s.text = strings.TrimRight(s.text, " \t\n")
+			}
+		}
+	}
+	return slices.DeleteFunc(tidy, func(s span) bool { return s.text == "" && s.marks == 0 })
+}
+
+func trimLineEnds(text string) string {
+	if !strings.Contains(text, " \n") && !strings.Contains(text, "\t\n") {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i := range len(lines) - 1 {
+		lines[i] = strings.TrimRight(lines[i], " \t")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// cutOuterSpace takes out of a marked span the spaces and line ends that the kernel would move or drop.
+func cutOuterSpace(s span) (before string, inner span, after string) {
+	if s.marks.has(wholeMarks) || s.marks == 0 && s.extras == (extras{}) {
+		return "", s, ""
+	}
+	outer := func(r rune) bool { return r == '\n' || s.marks.has(trimmedMarks) && unicode.IsSpace(r) }
+	rest := strings.TrimLeftFunc(s.text, outer)
+	before, s.text = s.text[:len(s.text)-len(rest)], strings.TrimRightFunc(rest, outer)
+	return before, s, rest[len(s.text):]
 }
 
 // spanOf reads one inline node.
 func spanOf(n *ast.Node) span {
+	s := spanWithSpacers(n)
+	s.text = strings.ReplaceAll(s.text, zeroWidth, "")
+	return s
+}
+
+func spanWithSpacers(n *ast.Node) span {
 	var s span
 	switch n.Type {
 	case ast.NodeKramdownSpanIAL, ast.NodeHeadingC8hMarker, ast.NodeTaskListItemMarker:
 		return s
 	case ast.NodeText:
-		s.text = string(n.Tokens)
+		s.text = strings.ReplaceAll(string(n.Tokens), "\u00a0", " ") // as the kernel stores it on the next write
 	case ast.NodeBr, ast.NodeSoftBreak, ast.NodeHardBreak:
 		s.text = "\n"
 	case ast.NodeImage:
@@ -158,7 +203,6 @@ func spanOf(n *ast.Node) span {
 		sortAttrs(attrs)
 		s.attrs = string(parse.IAL2Tokens(attrs))
 	}
-	s.text = strings.ReplaceAll(s.text, zeroWidth, "")
 	return s
 }
 
@@ -211,14 +255,12 @@ func appendSpan(parent *ast.Node, s span) {
 	case s.marks.has(wholeMarks):
 		appendWithAttrs(parent, markNode(s), s.attrs)
 	default:
-		// The kernel would move or drop these spaces and line ends.
-		outer := func(r rune) bool { return r == '\n' || s.marks.has(trimmedMarks) && unicode.IsSpace(r) }
-		rest := strings.TrimLeftFunc(s.text, outer)
-		appendText(parent, s.text[:len(s.text)-len(rest)])
-		if s.text = strings.TrimRightFunc(rest, outer); s.text != "" {
-			appendWithAttrs(parent, markNode(s), s.attrs)
+		before, inner, after := cutOuterSpace(s)
+		appendText(parent, before)
+		if inner.text != "" {
+			appendWithAttrs(parent, markNode(inner), s.attrs)
 		}
-		appendText(parent, rest[len(s.text):])
+		appendText(parent, after)
 	}
 }
 
