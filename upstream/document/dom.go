@@ -42,15 +42,18 @@ func NewEngine() *lute.Lute {
 // The kernel parses that once and stores these same blocks. The endpoints of /api/block parse it twice, which unescapes too much.
 func DOM(blocks ...*ast.Node) (dom string, err error) {
 	defer recoverAs(&err)
-	converter := newConverter()
+	return newConverter().renderAll(bodies(blocks))
+}
+
+func (c converter) renderAll(blocks []*ast.Node) (string, error) {
 	var all strings.Builder
-	for _, block := range bodies(blocks) {
+	for _, block := range blocks {
 		for n := range Nodes(block) {
 			if n.Type == Unknown {
 				return "", fmt.Errorf("%w: block %s holds a %s, which only a newer SiYuan can write", ErrInvalid, block.ID, n.TypeStr)
 			}
 		}
-		all.WriteString(converter.render(block))
+		all.WriteString(c.render(block))
 	}
 	return all.String(), nil
 }

@@ -149,9 +149,9 @@ func (r *inlineReader) scanDelimiters(i int) int {
 	tight := !unicode.IsSpace(before) && !unicode.IsSpace(after)
 	literal := unicode.IsSpace(before) && unicode.IsSpace(after)
 	switch inWord := isWord(before) && isWord(after); run[0] {
-	case '_': // snake_case, __init__.py, __call__()
+	case '_': // snake_case, ^_^, __init__.py, __call__()
 		_, second := around(r.text, 0, min(i+len(run)+1, len(r.text)))
-		literal = literal || inWord || closes && (after == '(' || after == '.' && isWord(second))
+		literal = literal || inWord || !closes && strings.ContainsRune("^->./", before) || closes && (after == '(' || after == '.' && isWord(second))
 	case '*': // 2*3*4, x**2, (a+b)*(c+d), src/*/a
 		operand := func(r rune, bracket rune) bool { return isWord(r) || r == bracket }
 		literal = literal || !closes && (len(run) == 1 && operand(before, ')') && operand(after, '(') ||

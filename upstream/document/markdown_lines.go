@@ -143,7 +143,7 @@ func cutFormula(lines []string, start int, prefix, text string, unclosed map[str
 	first := text[2:]
 	if only, closed := strings.CutSuffix(first, closing); closed {
 		// \[1\] is how Markdown escapes brackets.
-		if strings.Contains(only, closing) || strings.TrimSpace(only) == "" || closing != "$$" && !looksLikeMath(only) && only[0] != ' ' {
+		if strings.Contains(only+closing[:1], closing) || strings.TrimSpace(only) == "" || closing != "$$" && !looksLikeMath(only) && only[0] != ' ' {
 			return nil, -1
 		}
 		return []string{only}, start

@@ -86,8 +86,6 @@ func (p printer) content(block *ast.Node) string {
 		return strings.Join(items, "\n")
 	case ast.NodeBlockquote:
 		return indent(p.blocks(Children(block), false), "> ", "> ")
-	case ast.NodeCallout:
-		return indent(joinLines(calloutLine(block), p.blocksAfterText(block)), "> ", "> ")
 	case ast.NodeSuperBlock:
 		return joinLines("{{{"+childText(block, ast.NodeSuperBlockLayoutMarker), p.blocks(Children(block), false)) + "\n\n}}}"
 	case ast.NodeTable:
@@ -109,12 +107,12 @@ func (p printer) content(block *ast.Node) string {
 	case ast.NodeBlockQueryEmbed:
 		return "{{" + strings.ReplaceAll(source, "\n", editor.IALValEscNewLine) + "}}"
 	case ast.NodeAttributeView:
-		return `<div data-type="NodeAttributeView"` + htmlAttrs("data-av-id", block.AttributeViewID, "data-av-type", cmp.Or(block.AttributeViewType, "table")) + "></div>"
+		attrs := htmlAttrs("data-av-id", block.AttributeViewID, "data-av-type", cmp.Or(block.AttributeViewType, "table"))
+		return `<div data-type="NodeAttributeView"` + attrs + ">A database. Open it with get_database, block_id " + block.ID + "</div>"
 	case ast.NodeIFrame, ast.NodeWidget, ast.NodeVideo, ast.NodeAudio:
 		return source
 	}
-	// The block is of a type that only a plug-in or a newer SiYuan can show.
-	return joinLines("<!-- "+cmp.Or(block.TypeStr, block.Type.String())+" -->", p.blocksAfterText(block))
+	return indent(joinLines(calloutLine(block), p.blocksAfterText(block)), "> ", "> ")
 }
 
 var plainHTML = regexp.MustCompile(`^<div[\s>]`)
@@ -122,7 +120,7 @@ var plainHTML = regexp.MustCompile(`^<div[\s>]`)
 // blocksAfterText prints a container's blocks so that they can follow a line of text.
 func (p printer) blocksAfterText(container *ast.Node) string {
 	blocks := slices.DeleteFunc(Children(container), IsEmpty)
-	if len(blocks) > 0 && (blocks[0].Type != ast.NodeParagraph || container.Type == Unknown) {
+	if len(blocks) > 0 && blocks[0].Type != ast.NodeParagraph {
 		return "\n" + p.blocks(blocks, container.Type == ast.NodeListItem)
 	}
 	return p.blocks(blocks, container.Type == ast.NodeListItem)
@@ -152,7 +150,11 @@ func indent(text, first, rest string) string {
 	return strings.Join(lines, "\n")
 }
 
+// calloutLine also serves the types that only a plug-in or a newer SiYuan can show: they read as callouts named after the type.
 func calloutLine(callout *ast.Node) string {
+	if Type(callout) == "" {
+		return "[!" + cmp.Or(callout.TypeStr, callout.Type.String()) + "]"
+	}
 	line := "[!" + callout.CalloutType + "]"
 	if callout.CalloutIconType == 0 && callout.CalloutIcon != "" && callout.CalloutIcon != ast.GetCalloutIcon(callout.CalloutType) {
 		line += " " + callout.CalloutIcon
@@ -168,13 +170,11 @@ func (p printer) item(item *ast.Node, marker string) string {
 	if listKind(item) == taskList {
 		head += "[" + string(visibleTask(item)) + "] "
 	}
-	if rest, apart := strings.CutPrefix(body, "\n"); apart {
-		// A rule or an empty item on the item's own line would make that whole line a rule.
-		if body = "\n" + body; head == "" {
-			if body = rest; strings.IndexByte("-*", rest[0]) >= 0 || itemMarker.MatchString(rest[:min(len(rest), 12)]) {
-				body = "\n" + rest
-			}
-		}
+	switch rest, apart := strings.CutPrefix(body, "\n"); {
+	case apart && listKind(item) == taskList:
+		body = "\n" + body
+	case apart && head == "" && rest[0] != '-' && rest[0] != '*' && !isDigit(rest[0]):
+		body = rest // only a rule or a list cannot share the marker's line
 	}
 	if body == "" || body[0] == '\n' {
 		head = strings.TrimRight(head, " ")
