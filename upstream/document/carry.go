@@ -195,7 +195,7 @@ func (c *carrier) appendRun(result *ast.Node, r run) {
 	before := result.LastChild
 	appendSpan(result, s)
 	for n := result.LastChild; n != before && s.format == old.format && s.extras == old.extras; n = n.Previous {
-		if n.Type == ast.NodeTextMark && node.TextMarkType != "u" {
+		if n.Type == ast.NodeTextMark {
 			n.TextMarkType = node.TextMarkType // in the stored order
 		}
 	}

@@ -92,7 +92,7 @@ func (c converter) render(block *ast.Node) string {
 	(&ast.Node{Type: ast.NodeBlockquote}).AppendChild(block)
 	c.renderer.Writer = &bytes.Buffer{}
 	ast.Walk(block, func(n *ast.Node, entering bool) ast.WalkStatus { return c.renderer.RendererFuncs[n.Type](n, entering) })
-	return c.renderer.Writer.String()
+	return strings.ReplaceAll(c.renderer.Writer.String(), guard, "<!---->")
 }
 
 // unescapedAttrs are the block attributes, beside custom ones, that the kernel unescapes once more than HTML asks for.
@@ -107,12 +107,18 @@ func escapeForKernel(n *ast.Node) {
 		}
 	}
 	switch n.Type {
+	case ast.NodeText: // the kernel takes the text <br> for a line end, unless a comment parts it
+		n.Tokens = bytes.ReplaceAll(n.Tokens, []byte("<br"), []byte("<"+guard+"br"))
 	case ast.NodeTextMark:
+		if n.TextMarkType == "u" && !survivesUnderlining(html.UnescapeString(n.TextMarkTextContent)) {
+			n.TextMarkType = "u text"
+		}
 		if storesUnescaped(n) {
 			n.TextMarkTextContent = html.EscapeHTMLStr(n.TextMarkTextContent)
 		} else {
 			n.TextMarkTextContent = html.EscapeHTMLStr(html.UnescapeString(n.TextMarkTextContent))
 		}
+		n.TextMarkTextContent = strings.ReplaceAll(n.TextMarkTextContent, "&lt;br", "&lt;"+guard+"br")
 		n.TextMarkInlineMathContent = html.EscapeHTMLStr(escapeEntities(n.TextMarkInlineMathContent))
 		n.TextMarkInlineMemoContent = html.EscapeHTMLStr(escapeEntities(n.TextMarkInlineMemoContent))
 	case ast.NodeLinkText:
@@ -122,6 +128,14 @@ func escapeForKernel(n *ast.Node) {
 	case ast.NodeHTMLBlock:
 		n.Tokens = []byte(escapeEntities(string(n.Tokens)))
 	}
+}
+
+// survivesUnderlining reports whether text can be a mark that is only underlined. The kernel parses such a one as Markdown.
+func survivesUnderlining(text string) bool {
+	if markers := countMarkers(text); markers == 0 || markers > 100 {
+		return markers == 0
+	}
+	return escapeMarkup(text) == text && parse.Inline("", html.EscapeHTML([]byte(text)), blockOptions).Root.Content() == text
 }
 
 // parse reads DOM as the kernel does.

@@ -47,7 +47,9 @@ var (
 		"kbd": markKbd, "code": markCode}
 )
 
-func marked(text string, m marks) piece { return piece{span: span{text: text, format: format{marks: m}}} }
+func marked(text string, m marks) piece {
+	return piece{span: span{text: text, format: format{marks: m}}}
+}
 
 // cutPiece reads the piece that starts at offset i. Its length is 0 if there is none.
 func (r *inlineReader) cutPiece(i int) (piece, int) {

@@ -63,7 +63,9 @@ func ParseDOM(ctx context.Context, dom string) (Parsed, error) {
 	return parseWithin(ctx, strings.ToValidUTF8(dom, "\uFFFD"), measureDOM, converter.readDOM)
 }
 
-func (c converter) readDOM(dom string) (Parsed, error) { return Parsed{Root: New(c.parse(dom)...)}, nil }
+func (c converter) readDOM(dom string) (Parsed, error) {
+	return Parsed{Root: New(c.parse(dom)...)}, nil
+}
 
 var textNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
 

@@ -265,11 +265,9 @@ func appendSpan(parent *ast.Node, s span) {
 }
 
 func appendWithAttrs(parent, n *ast.Node, attrs string) {
-	// The kernel doubles a backslash that stands before a mark, and joins two refs or tags that touch.
+	// The kernel doubles a backslash that stands before a mark.
 	if last := parent.LastChild; last != nil && last.Type == ast.NodeText && strings.HasSuffix(string(last.Tokens), `\`) {
 		last.Tokens = append(slices.Clip(last.Tokens), zeroWidth...)
-	} else if last != nil && last.IsTextMarkType("tag") && n.IsTextMarkType("tag") {
-		parent.AppendChild(textNode(zeroWidth))
 	}
 	parent.AppendChild(n)
 	if attrs != "" {
@@ -315,8 +313,8 @@ func markNode(s span) *ast.Node {
 	if s.memo != "" {
 		types, n.TextMarkInlineMemoContent = append(types, "inline-memo"), escapeAttr(s.memo)
 	}
-	if len(types) == 0 || len(types) == 1 && s.marks == markUnderline && strings.ContainsFunc(s.text, isASCIIPunct) {
-		types = append(types, "text") // the kernel parses text that is only underlined as Markdown once more
+	if len(types) == 0 {
+		types = append(types, "text")
 	}
 	n.TextMarkType = strings.Join(types, " ")
 	if s.marks.has(markLink) {
