@@ -21,6 +21,7 @@ var endpoints = map[string]endpoint{
 	"/api/system/bootProgress":  fixed(`{"details": "v` + Version + ` Finishing boot...", "progress": 100}`),
 	"/api/system/getConf":       fixed(`{"conf": {"readonly": false, "fileTree": {"allowCreateDeeper": false}}}`),
 	"/api/ui/reloadProtyle":     fixed("null"),
+	"/api/ui/reloadFiletree":    fixed("null"),
 	"/api/notification/pushMsg": fixed(`{"id": "notice0"}`),
 	"/api/template/renderSprig": call((*Workspace).renderSprig, "template"),
 
@@ -51,6 +52,7 @@ var endpoints = map[string]endpoint{
 	"/api/filetree/getIDsByHPath":   call((*Workspace).getIDsByHPath, "notebook", "path"),
 	"/api/filetree/listDocsByPath":  call((*Workspace).listDocsByPath, "notebook", "path"),
 	"/api/filetree/searchDocs":      call((*Workspace).searchDocs, "k"),
+	"/api/filetree/upsertIndexes":   fixed("null"),
 
 	"/api/transactions": call((*Workspace).transactions, "transactions", "reqId"),
 
@@ -85,6 +87,7 @@ var endpoints = map[string]endpoint{
 	"/api/asset/upload": (*Workspace).upload,
 	"/api/file/getFile": call((*Workspace).getFile, "path"),
 	"/api/file/readDir": call((*Workspace).readDir, "path"),
+	"/api/file/putFile": (*Workspace).putFile,
 
 	"/api/repo/initRepoKey":      bare((*Workspace).initRepoKey),
 	"/api/repo/createSnapshot":   call((*Workspace).createSnapshot, "memo"),
