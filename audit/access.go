@@ -38,7 +38,7 @@ type Entry struct {
 // Standing is what an agent has at a place, and why.
 type Standing struct {
 	Rule Entry
-	// Grant has Full, and no ID, for an agent that grants do not narrow.
+	// Grant has, for the default token, all but the rule's NamedOnly letters.
 	Grant Entry
 	// Ask has the held letters that wait for the owner's approval.
 	Ask Permissions
@@ -68,6 +68,8 @@ func (a Access) Standing(place Place) Standing {
 			granted, named := a.Agent.Grants[id]
 			return granted, named
 		})
+	} else if withheld := a.Rules.byID[standing.Rule.ID].NamedOnly; withheld != None {
+		standing.Grant = Entry{standing.Rule.ID, Full &^ withheld}
 	}
 	standing.Ask = (a.Rules.byID[standing.Rule.ID].Ask | a.Agent.Ask) & standing.Permissions()
 	return standing

@@ -46,12 +46,14 @@ type Change struct {
 type NotebookChange struct {
 	ID string `json:"id"`
 	// Name is empty for a page, since the audit log holds no titles.
-	Name      string      `json:"name"`
-	Document  bool        `json:"document,omitzero"`
-	Before    Permissions `json:"before"`
-	After     Permissions `json:"after"`
-	AskBefore Permissions `json:"ask_before,omitzero"`
-	AskAfter  Permissions `json:"ask_after,omitzero"`
+	Name            string      `json:"name"`
+	Document        bool        `json:"document,omitzero"`
+	Before          Permissions `json:"before"`
+	After           Permissions `json:"after"`
+	AskBefore       Permissions `json:"ask_before,omitzero"`
+	AskAfter        Permissions `json:"ask_after,omitzero"`
+	NamedOnlyBefore Permissions `json:"named_only_before,omitzero"`
+	NamedOnlyAfter  Permissions `json:"named_only_after,omitzero"`
 	// Added and Removed mark a page that had, or has, no rule of its own. Before or After then means nothing.
 	Added   bool `json:"added,omitzero"`
 	Removed bool `json:"removed,omitzero"`
@@ -59,7 +61,7 @@ type NotebookChange struct {
 
 // Transition gives "R -> RWD ask D" or "no rule -> NONE".
 func (c NotebookChange) Transition() string {
-	before, after := DescribeLetters(c.Before, c.AskBefore), DescribeLetters(c.After, c.AskAfter)
+	before, after := DescribeLetters(c.Before, c.AskBefore, c.NamedOnlyBefore), DescribeLetters(c.After, c.AskAfter, c.NamedOnlyAfter)
 	if c.Added {
 		before = "no rule"
 	}

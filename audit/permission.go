@@ -98,10 +98,14 @@ func CheckAsk(ask Permissions) error {
 	return nil
 }
 
-// DescribeLetters gives "RW", or "RWD ask D".
-func DescribeLetters(permissions, ask Permissions) string {
-	if ask == None {
-		return permissions.String()
+// DescribeLetters gives "RW", "RWD ask D" or "RW (W for named agents only)".
+func DescribeLetters(permissions, ask, namedOnly Permissions) string {
+	text := permissions.String()
+	if ask != None {
+		text += " ask " + ask.String()
 	}
-	return permissions.String() + " ask " + ask.String()
+	if namedOnly != None {
+		text += " (" + namedOnly.String() + " for named agents only)"
+	}
+	return text
 }

@@ -17,6 +17,8 @@ type Rule struct {
 	Permissions Permissions `json:"permissions"`
 	// Ask has the letters whose use waits for the owner's approval.
 	Ask Permissions `json:"ask,omitzero"`
+	// NamedOnly has the letters, of W and D, that the default token does not get.
+	NamedOnly Permissions `json:"named_only,omitzero"`
 }
 
 // Kind gives "notebook" or "document", for messages.

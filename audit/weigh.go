@@ -171,6 +171,10 @@ func (d *decider) weighEvery(wanted Permissions, narrower string) {
 			d.because(PageRule, rule.ID, wanted&^rule.Permissions)
 			d.Ask |= rule.Ask & wanted
 			missing |= wanted &^ rule.Permissions
+			if !d.access.Agent.Named {
+				d.because(AgentGrant, rule.ID, wanted&rule.NamedOnly)
+				missing |= wanted & rule.NamedOnly
+			}
 		}
 		for _, id := range d.access.GrantedPages() {
 			d.because(AgentGrant, id, wanted&^d.access.Agent.Grants[id])

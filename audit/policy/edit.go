@@ -47,14 +47,14 @@ func (s *Snapshot) edited(next version) []byte {
 		}
 		list := tree.Find("/" + part.key).Value.(*hujson.Array)
 		for i, old := range slices.Backward(part.old) {
-			if rule, kept := rules.Find(old.ID); kept {
+			if rule, kept := rules.Find(old.ID); kept && rule.Document == old.Document {
 				editEntry(&list.Elements[i], old, rule)
 			} else {
 				removeEntry(list, i)
 			}
 		}
 		for _, rule := range part.new {
-			if s.entries[rule.ID] == nil {
+			if old, listed := s.written.Find(rule.ID); !listed || old.Document != rule.Document {
 				addEntry(list, rule, newline, indent)
 			}
 		}
@@ -78,12 +78,16 @@ func editEntry(entry *hujson.Value, old, rule audit.Rule) {
 	if rule.Permissions != old.Permissions {
 		setMember(entry, "permissions", letterList(rule.Permissions), " ")
 	}
-	if rule.Ask != old.Ask {
-		letters := letterList(rule.Ask)
-		if rule.Ask == audit.None {
+	was := optionalLetters(&old)
+	for i, field := range optionalLetters(&rule) {
+		if *field.letters == *was[i].letters {
+			continue
+		}
+		letters := letterList(*field.letters)
+		if *field.letters == audit.None {
 			letters = hujson.Literal("[]")
 		}
-		setMember(entry, "ask", letters, " ")
+		setMember(entry, field.key, letters, " ")
 	}
 }
 
@@ -167,8 +171,10 @@ func setMember(object *hujson.Value, key string, value hujson.ValueTrimmed, lead
 func addEntry(list *hujson.Array, rule audit.Rule, newline, indent string) {
 	text := fmt.Appendf(nil, `{ "id": %s, "name": %s, "permissions": %s`,
 		[]byte(quote(rule.ID)), []byte(quote(rule.Name)), []byte(letterList(rule.Permissions)))
-	if rule.Ask != audit.None {
-		text = append(append(text, `, "ask": `...), letterList(rule.Ask)...)
+	for _, field := range optionalLetters(&rule) {
+		if *field.letters != audit.None {
+			text = fmt.Appendf(text, `, %q: %s`, field.key, []byte(letterList(*field.letters)))
+		}
 	}
 	entry := hujson.Value{Value: hujson.Literal(append(text, " }"...))}
 	lead := indent + indent

@@ -22,22 +22,26 @@ type NewAgent struct {
 	RatePerMinute int
 }
 
+// Check gives the error that Add would give for the agent in itself.
+func (a NewAgent) Check() error {
+	if !a.Expires.IsZero() && !a.Expires.After(time.Now()) {
+		return ErrExpiryPassed
+	}
+	return checkAgent(audit.TokenInfo{Name: a.Name, Grants: a.Grants, Ask: a.Ask, RatePerMinute: a.RatePerMinute})
+}
+
 // Add makes a named token. Only its hash is kept, so the secret cannot be shown again.
 func (t *Tokens) Add(agent NewAgent) (secret string, err error) {
-	now := time.Now().UTC()
+	if err := agent.Check(); err != nil {
+		return "", err
+	}
 	secret = newSecret("gwd_")
 	added := storedAgent{
 		TokenInfo: audit.TokenInfo{
 			ID: strings.ToLower(rand.Text()), Name: agent.Name, Grants: agent.Grants, Ask: agent.Ask,
-			Created: now.Truncate(time.Second), Expires: agent.Expires.UTC(), RatePerMinute: agent.RatePerMinute,
+			Created: time.Now().UTC().Truncate(time.Second), Expires: agent.Expires.UTC(), RatePerMinute: agent.RatePerMinute,
 		},
 		SHA256: digest([]byte(secret)),
-	}
-	if err := checkAgent(added.TokenInfo); err != nil {
-		return "", err
-	}
-	if !agent.Expires.IsZero() && !agent.Expires.After(now) {
-		return "", ErrExpiryPassed
 	}
 	err = t.update(func(agents []storedAgent, _ *tokenHistory) ([]storedAgent, error) {
 		if at := indexOfName(agents, agent.Name); at >= 0 {

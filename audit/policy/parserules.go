@@ -81,7 +81,7 @@ func readRule(s *Snapshot, entry *hujson.Value, document bool) (rule audit.Rule,
 	if !isObject {
 		return rule, s.errorAt(entry, `a %s must be written { "id": ..., "name": ..., "permissions": [...] }`, rule.Kind())
 	}
-	if err = checkSpelling(s, object, "id", "name", "permissions", "ask"); err != nil {
+	if err = checkSpelling(s, object, "id", "name", "permissions", "ask", "namedOnly"); err != nil {
 		return rule, err
 	}
 	if rule.ID, err = readText(s, entry, "id"); err != nil {
@@ -100,10 +100,21 @@ func readRule(s *Snapshot, entry *hujson.Value, document bool) (rule audit.Rule,
 	if err := rule.Permissions.UnmarshalJSON(standardJSON(permissions)); err != nil {
 		return rule, s.errorAt(permissions, "%s %s: %v", rule.Kind(), rule.ID, err)
 	}
-	if ask := entry.Find("/ask"); ask != nil {
-		if rule.Ask.UnmarshalJSON(standardJSON(ask)) != nil || audit.CheckAsk(rule.Ask) != nil {
-			return rule, s.errorAt(ask, `%s %s: "ask" must be ["W"], ["D"], ["W", "D"] or []`, rule.Kind(), rule.ID)
+	for _, field := range optionalLetters(&rule) {
+		value := entry.Find("/" + field.key)
+		if value != nil && (field.letters.UnmarshalJSON(standardJSON(value)) != nil || field.letters.Has(audit.Read)) {
+			return rule, s.errorAt(value, `%s %s: %q must be ["W"], ["D"], ["W", "D"] or []`, rule.Kind(), rule.ID, field.key)
 		}
 	}
 	return rule, nil
+}
+
+// lettersField is a key of an entry that holds W, D, both or neither.
+type lettersField struct {
+	key     string
+	letters *audit.Permissions
+}
+
+func optionalLetters(rule *audit.Rule) []lettersField {
+	return []lettersField{{"ask", &rule.Ask}, {"namedOnly", &rule.NamedOnly}}
 }

@@ -16,8 +16,8 @@ var ErrInvalidRule = errors.New("invalid rule")
 // Setting is what the config says about one notebook or page, as a caller last saw it.
 type Setting struct {
 	// Absent marks a page without a rule. A notebook without one counts as R.
-	Absent           bool
-	Permissions, Ask audit.Permissions
+	Absent                      bool
+	Permissions, Ask, NamedOnly audit.Permissions
 }
 
 // SettingOf gives the setting of the notebook or page that subject names.
@@ -31,20 +31,35 @@ func SettingOf(rules audit.Rules, subject audit.Rule) Setting {
 	return Setting{Permissions: audit.Unlisted}
 }
 
-func settingIn(rule audit.Rule) Setting { return Setting{Permissions: rule.Permissions, Ask: rule.Ask} }
+func settingIn(rule audit.Rule) Setting {
+	return Setting{Permissions: rule.Permissions, Ask: rule.Ask, NamedOnly: rule.NamedOnly}
+}
+
+// differs leaves NamedOnly aside, since SetRule keeps that.
+func (s *Setting) differs(now Setting) bool {
+	return s != nil && (s.Absent != now.Absent || s.Permissions != now.Permissions || s.Ask != now.Ask)
+}
 
 // String gives "RW", "RWD ask D" or "no rule".
 func (s Setting) String() string {
 	if s.Absent {
 		return "no rule"
 	}
-	return audit.DescribeLetters(s.Permissions, s.Ask)
+	return audit.DescribeLetters(s.Permissions, s.Ask, s.NamedOnly)
 }
 
 // SetRule saves the rule of a notebook or page and puts it into force. An empty Name keeps the listed one.
 // With expected, it gives ErrConflict if that one entry has changed since. It calls no kernel,
 // and a rule that only takes access away holds even when the disk is full.
+// Letters that were for named agents only stay so.
 func (s *Store) SetRule(rule audit.Rule, expected *Setting) error {
+	return s.setRule(rule, expected, true)
+}
+
+// ReplaceRule is SetRule, but keeps nothing of the old rule's letters.
+func (s *Store) ReplaceRule(rule audit.Rule) error { return s.setRule(rule, nil, false) }
+
+func (s *Store) setRule(rule audit.Rule, expected *Setting, keepNamedOnly bool) error {
 	if !IsNotebookID(rule.ID) {
 		return fmt.Errorf("%w: %q is not an id %s", ErrInvalidRule, rule.ID, idForm)
 	}
@@ -57,7 +72,10 @@ func (s *Store) SetRule(rule audit.Rule, expected *Setting) error {
 		if rule.Name = cmp.Or(rule.Name, old.Name); listed {
 			rule.Document = old.Document
 		}
-		if expected != nil && *expected != SettingOf(current.Rules, rule) {
+		if keepNamedOnly {
+			rule.NamedOnly |= old.NamedOnly & rule.Permissions
+		}
+		if expected.differs(SettingOf(current.Rules, rule)) {
 			return false, ErrConflict
 		}
 		if narrowed(rule, current.Rules) == rule {
@@ -72,7 +90,7 @@ func (s *Store) SetRule(rule audit.Rule, expected *Setting) error {
 func (s *Store) RemoveRule(id string, expected *Setting) error {
 	return s.update(s.ownSource(), func(current *Snapshot, next *version) (bool, error) {
 		old, listed := current.Rules.Find(id)
-		if listed && expected != nil && *expected != settingIn(old) {
+		if listed && expected.differs(settingIn(old)) {
 			return false, ErrConflict
 		}
 		next.Rules = slices.DeleteFunc(slices.Clone(next.Rules), func(rule audit.Rule) bool { return rule.ID == id })
@@ -153,11 +171,12 @@ func outOfDate(rules audit.Rules, live []audit.Notebook) (updates []audit.Rule, 
 	for _, notebook := range live {
 		rule, listed := rules.Find(notebook.ID)
 		// An id that the file cannot hold would make the file invalid.
-		if listed && rule.Name == notebook.Name || !IsNotebookID(notebook.ID) || taken[notebook.ID] {
+		if listed && rule.Name == notebook.Name && !rule.Document || !IsNotebookID(notebook.ID) || taken[notebook.ID] {
 			continue
 		}
 		taken[notebook.ID] = true
-		rule.ID, rule.Name = notebook.ID, notebook.Name
+		// An id that was hidden while SiYuan could not say what it is stands among the documents.
+		rule.ID, rule.Name, rule.Document = notebook.ID, notebook.Name, false
 		if !listed {
 			if rule.Permissions = audit.Unlisted; hasMistypedEntry(rules, live, notebook.ID) {
 				rule.Permissions = audit.None

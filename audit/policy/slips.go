@@ -1,8 +1,6 @@
 package policy
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -53,7 +51,7 @@ func (before accepted) judge(file *Snapshot, ours bool) (accepted, error) {
 	older := !ours && before.isNewerThan(file, old)
 	var notices []Notice
 	for _, rule := range file.written.All() {
-		if was, _ := old.Find(rule.ID); was.Document && !rule.Document {
+		if was, _ := old.Find(rule.ID); was.Document && !rule.Document && !ours {
 			return next, file.errorAt(file.entries[rule.ID], `%s is a document: move its entry into the "documents" list`, rule.ID)
 		}
 		if narrow := narrowed(rule, old); older && narrow != rule {
@@ -80,7 +78,7 @@ func (before accepted) judge(file *Snapshot, ours bool) (accepted, error) {
 	}
 	if !next.Stamped {
 		digests := slices.Clone(next.Unstamped)
-		for id := range maps.Keys(file.entries) {
+		for id := range file.entries {
 			digests = append(digests, file.entryDigest(id))
 		}
 		next.Unstamped = slices.Compact(slices.Sorted(slices.Values(digests)))
@@ -125,6 +123,7 @@ func narrowed(rule audit.Rule, old audit.Rules) audit.Rule {
 	}
 	rule.Permissions &= limit.Permissions
 	rule.Ask |= limit.Ask & rule.Permissions
+	rule.NamedOnly |= limit.NamedOnly & rule.Permissions
 	return rule
 }
 
@@ -134,23 +133,13 @@ func keptWhenLost(rule audit.Rule, others ...audit.Rules) (kept audit.Rule, need
 	if !rule.Permissions.Has(audit.Unlisted) {
 		return rule, true
 	}
-	unasked := rule.Permissions &^ rule.Ask
+	unasked := rule.Permissions &^ rule.Ask &^ rule.NamedOnly
 	wider := func(other audit.Rule) bool { return other.ID != rule.ID && !unasked.Has(other.Permissions) }
-	rule.Permissions, rule.Ask = audit.Unlisted, audit.None
+	rule.Permissions, rule.Ask, rule.NamedOnly = audit.Unlisted, audit.None, audit.None
 	return rule, rule.Document && slices.ContainsFunc(others, func(rules audit.Rules) bool { return slices.ContainsFunc(rules.All(), wider) })
 }
 
 func (s *Snapshot) entryDigest(id string) string {
 	entry := s.entries[id]
 	return digest(s.text[entry.StartOffset:entry.EndOffset])[:16]
-}
-
-// String describes the slip in one English sentence.
-func (n Notice) String() string {
-	cause := map[NoticeKind]string{
-		OlderFile:  "a save that was based on an older config would have widened it",
-		EntryLost:  "its entry was deleted, commented out or given another id",
-		MistypedID: "an entry with nearly its id seems meant for it",
-	}[n.Kind]
-	return fmt.Sprintf("%s %q stays %s: %s", n.Rule.ID, n.Rule.Name, settingIn(n.Rule), cause)
 }

@@ -103,6 +103,7 @@ func ChangeOf(subject audit.Rule, old, next audit.Rules) audit.NotebookChange {
 	return audit.NotebookChange{
 		ID: subject.ID, Name: subject.Name, Document: subject.Document, Added: before.Absent, Removed: after.Absent,
 		Before: before.Permissions, After: after.Permissions, AskBefore: before.Ask, AskAfter: after.Ask,
+		NamedOnlyBefore: before.NamedOnly, NamedOnlyAfter: after.NamedOnly,
 	}
 }
 

@@ -223,7 +223,7 @@ func (s *Store) publish(next *Snapshot) {
 	old := s.current.Swap(next)
 	for _, notice := range next.Notices {
 		if !slices.Contains(old.Notices, notice) {
-			s.logger.Warn("a slip in the config did not widen access", "notice", notice.String())
+			s.logger.Warn("a slip in the config did not widen access", "slip", notice.Kind, "id", notice.Rule.ID, "stays", settingIn(notice.Rule).String())
 		}
 	}
 	if old.ETag != next.ETag && s.onReload != nil {
@@ -289,4 +289,12 @@ func (s *Store) note(j *configJournal, limits []marker) {
 		j.note(changes, current.ETag)
 	}
 	seen.Path, seen.accepted = s.path, current.accepted
+}
+
+// Unsaved tells why the file does not say what is in force, or gives nil.
+func (s *Store) Unsaved() error {
+	if fault := s.repairFault.Load(); fault != nil {
+		return *fault
+	}
+	return nil
 }

@@ -118,7 +118,7 @@ func TestBadInputNamesItsCauseAndSavesNothing(t *testing.T) {
 		"no notebook has":         {"grant", "Play", "R"},
 		"X":                       {"grant", "Work", "RX"},
 		"permissions are missing": {"grant", "Work", ""},
-		"NOTEBOOK=PERMISSIONS":    {"token", "add", "a", "--grant", "Work"},
+		"PLACE=PERMISSIONS":       {"token", "add", "a", "--grant", "Work"},
 		"twice":                   {"token", "add", "a", "--grant", "Work=R", "--grant", u.work + "=W"},
 		"--expires":               {"token", "add", "a", "--expires", "soon"},
 		"in the past":             {"token", "add", "a", "--expires", "2020-01-01"},
@@ -170,7 +170,7 @@ func TestEveryCommandHasHelp(t *testing.T) {
 	u := newUser(t)
 	u.run("version").has("gatewayd ", "tested with SiYuan")
 	listing := u.run("--help")
-	for _, command := range []string{"serve", "demo", "console", "doctor", "notebooks", "grant", "token add", "audit", "undo", "mcp", "health"} {
+	for _, command := range []string{"serve", "demo", "console", "doctor", "notebooks", "setup", "grant", "token add", "token set", "audit", "undo", "mcp", "health"} {
 		listing.has("  " + command + " ")
 		u.run(append(strings.Fields(command), "--help")...).has("Usage: gatewayd " + command)
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"gatewayd/server/doctor"
+	"gatewayd/upstream"
 )
 
 type doctorCommand struct{ jsonFlag }
@@ -29,7 +30,9 @@ func (c *doctorCommand) Run(in invocation) error {
 		return err
 	}
 	subject := doctor.Subject{Version: buildVersion(), ConfigPath: in.Config, StateDir: in.StateDir, Address: address}
-	if subject.Rules, subject.Kernel, subject.ConfigErr = in.inspect(); subject.Kernel != nil {
+	snapshot, target, err := in.inspect()
+	if subject.ConfigErr = err; err == nil {
+		subject.Rules, subject.Notices, subject.Kernel = snapshot.Rules, snapshot.Notices, upstream.New(upstream.Config{Target: target})
 		defer subject.Kernel.Close()
 	}
 	// Opening the tokens would create a state folder that is not there yet.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/server/console/roster"
 	"gatewayd/upstream"
@@ -20,32 +19,29 @@ func (o *options) policyConfig() policy.Config {
 	}}
 }
 
-// inspect reads the config and writes nothing. The caller closes the client of the kernel that it names.
-func (o *options) inspect() (audit.Rules, *upstream.Client, error) {
+// inspect reads the config as it would be put into force, and writes nothing.
+func (o *options) inspect() (*policy.Snapshot, upstream.Target, error) {
 	snapshot, err := policy.Inspect(o.policyConfig())
 	if errors.Is(err, fs.ErrNotExist) {
-		snapshot, err = &policy.Snapshot{Gateway: []byte("{}")}, nil
+		snapshot, err = &policy.Snapshot{APIURL: policy.DefaultAPIURL, Gateway: []byte("{}")}, nil
 	}
 	if err != nil {
-		return audit.Rules{}, nil, err
+		return nil, upstream.Target{}, err
 	}
 	target, err := overrides().Target(snapshot)
-	if err != nil {
-		return audit.Rules{}, nil, err
-	}
-	return snapshot.Rules, upstream.New(upstream.Config{Target: target}), nil
+	return snapshot, target, err
 }
 
+// roster's client of the kernel lasts as long as the command.
 func (in invocation) roster() (roster.Roster, error) {
 	if err := in.checkConfigChoice(); err != nil {
 		return roster.Roster{}, err
 	}
-	rules, kernel, err := in.inspect()
+	snapshot, target, err := in.inspect()
 	if err != nil {
 		return roster.Roster{}, err
 	}
-	defer kernel.Close()
-	notebooks := roster.Read(in, rules, kernel)
+	notebooks := roster.Read(in, snapshot.Rules, upstream.New(upstream.Config{Target: target}))
 	if notebooks.KernelProblem != "" {
 		in.note("going by the config alone: %s", notebooks.KernelProblem)
 	}

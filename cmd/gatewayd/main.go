@@ -16,11 +16,12 @@ type commands struct {
 	options
 
 	Serve     serveCommand     `cmd:"" default:"withargs" help:"Run the gateway. This is the default command."`
+	Setup     setupCommand     `cmd:"" help:"Connect to SiYuan, hide what is private, and make a token for one agent."`
 	Demo      demoCommand      `cmd:"" help:"Try the gateway on a throw-away sample workspace. Needs no SiYuan and touches none of your files."`
 	Console   consoleCommand   `cmd:"" help:"Print a one-time link that signs you in to the console."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend what is wrong."`
-	Notebooks notebooksCommand `cmd:"" help:"List the notebooks and their permissions."`
-	Grant     grantCommand     `cmd:"" help:"Set a notebook's permissions."`
+	Notebooks notebooksCommand `cmd:"" help:"List the notebooks and page rules, and their permissions."`
+	Grant     grantCommand     `cmd:"" help:"Set the permissions of a notebook or a page."`
 	Token     tokenCommand     `cmd:"" help:"Print the default token, or manage the tokens of named agents."`
 	Audit     auditCommand     `cmd:"" help:"Show what agents did and were denied."`
 	Undo      undoCommand      `cmd:"" help:"Undo one write."`
@@ -45,7 +46,7 @@ func main() {
 	var line commands
 	parsed := kong.Parse(&line, kong.Name("gatewayd"), kong.ShortUsageOnError(), defaultPaths(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
-		kong.Description("A loopback gateway that gives AI agents per-notebook permissions on SiYuan, and records every decision."))
+		kong.Description("A loopback gateway that gives AI agents permissions on SiYuan's notebooks and pages, and records every decision."))
 	line.fillDefaults()
 	if err := parsed.Run(invocation{ctx, &line.options, os.Stdin, os.Stdout, os.Stderr}); err != nil {
 		fmt.Fprintln(os.Stderr, "gatewayd:", plain(err.Error()))

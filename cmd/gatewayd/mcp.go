@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"net/url"
 
@@ -15,15 +16,17 @@ type mcpCommand struct {
 
 // Help is the long help.
 func (*mcpCommand) Help() string {
-	return "It calls with the token in GATEWAYD_TOKEN, or else with the default agent's from the state folder."
+	return "It calls with the token in GATEWAYD_TOKEN, which the client's configuration must set."
 }
 
 func (c *mcpCommand) Run(in invocation) error {
-	gateway, err := in.address()
 	token := overrides().AgentToken
-	if err == nil && token == "" {
-		token, err = in.builtinToken(false)
+	if token == "" {
+		// The default token is wider than any named agent's, so a forgotten variable must not fall back on it.
+		return errors.New("GATEWAYD_TOKEN is not set; put the agent's token in the env of this server in the client's configuration. " +
+			"`gatewayd setup` makes a token and prints that configuration")
 	}
+	gateway, err := in.address()
 	if err != nil {
 		return err
 	}

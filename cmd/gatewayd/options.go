@@ -47,6 +47,18 @@ func (o *options) fillDefaults() {
 	o.Listen = cmp.Or(o.Listen, defaultListen)
 }
 
+// givenFlags repeats the flags that differ from the defaults, for a command line to be pasted.
+func (o *options) givenFlags() (flags []string) {
+	var defaults options
+	defaults.fillDefaults()
+	for _, flag := range [][3]string{{"--config", o.Config, defaults.Config}, {"--state-dir", o.StateDir, defaults.StateDir}, {"--listen", o.Listen, defaults.Listen}} {
+		if flag[1] != flag[2] {
+			flags = append(flags, flag[0], flag[1])
+		}
+	}
+	return flags
+}
+
 // overrides reads the secrets from the environment: as flags they would show in the process list.
 func overrides() server.Overrides {
 	get := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }

@@ -74,11 +74,13 @@ func describe(ctx context.Context, w io.Writer, gateway *server.Server) {
 	fmt.Fprintf(w, "gatewayd %s listens on %s\n", buildVersion(), gateway.URL())
 	if kernelVersion, err := gateway.Probe(ctx); err != nil {
 		fmt.Fprintf(w, "SiYuan at %s cannot be used yet, and the gateway keeps trying: %s\n", gateway.KernelURL(), plain(err.Error()))
+		fmt.Fprintf(w, "`%s` connects it, and lets you hide notebooks first.\n", commandLine("setup"))
 	} else {
 		fmt.Fprintf(w, "SiYuan %s answers at %s\n", plain(kernelVersion), gateway.KernelURL())
 	}
 	fmt.Fprintf(w, "Permissions are in %s\n\n", plain(gateway.Policy().Path()))
-	printNotebooks(w, roster.Listed(gateway.Policy().Current().Rules))
+	rules := gateway.Policy().Current().Rules
+	printRules(w, roster.Listed(rules), roster.ListedPages(rules))
 }
 
 // curlLine calls a tool. token may be a substitution for the shell to make.

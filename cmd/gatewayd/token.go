@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,11 +13,13 @@ import (
 	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/server/console"
+	"gatewayd/server/console/roster"
 )
 
 type tokenCommand struct {
 	Show   tokenShowCommand   `cmd:"" default:"withargs" help:"Print the default agent's token, or with --admin the owner's. Plain 'gatewayd token' does this."`
-	Add    tokenAddCommand    `cmd:"" help:"Make a token for one agent, good only for the notebooks that you name."`
+	Add    tokenAddCommand    `cmd:"" help:"Make a token for one agent, good only for the notebooks and pages that you name."`
+	Set    tokenSetCommand    `cmd:"" help:"Change a named agent's grants, ask letters, expiry or rate. Its token stays."`
 	List   tokenListCommand   `cmd:"" help:"List the named agents and their grants."`
 	Revoke tokenRevokeCommand `cmd:"" help:"End a named agent's token."`
 }
@@ -38,35 +42,33 @@ func (c *tokenShowCommand) Run(in invocation) error {
 }
 
 type tokenAddCommand struct {
-	Name    string   `arg:"" help:"The agent's name in the audit log and the metrics."`
-	Grant   []string `sep:"none" placeholder:"NOTEBOOK=RW" help:"A notebook, by id or name, and what the agent may do there. Repeat it for each notebook."`
-	Expires string   `placeholder:"WHEN" help:"When the token ends: a span such as 12h or 30d, or a date or time. Default: never."`
-	Rate    int      `placeholder:"N" help:"The most calls a minute. Default: no limit."`
+	Name string `arg:"" help:"The agent's name in the audit log and the metrics."`
+	agentFlags
 	jsonFlag
 }
 
 func (c *tokenAddCommand) Help() string {
-	return `The token is printed once; only its hash is kept. Grants only narrow a notebook's own permissions, and a notebook with no grant is NONE to the agent.
+	return `The token is printed once; only its hash is kept. Grants only narrow the rules, and what no grant covers is NONE to the agent.
 
-Example:
+Examples:
 
-	gatewayd token add writer --grant Work=RW --grant Reference=R --expires 30d --rate 120`
+	gatewayd token add writer --grant Work=RW --grant Reference=R --expires 30d --rate 120
+	gatewayd token add bot --grant Work/Apollo=RWD --ask D`
 }
 
 func (c *tokenAddCommand) Run(in invocation) error {
-	expires, err := parseMoment("--expires", c.Expires, future)
+	edit, err := c.edit(in)
 	if err != nil {
 		return err
 	}
-	grants, err := c.grants(in)
-	if err != nil {
-		return err
+	if len(c.Grant) == 0 {
+		in.note("with no --grant, every notebook is NONE to %s", c.Name)
 	}
 	tokens, err := in.openTokens()
 	if err != nil {
 		return err
 	}
-	token, err := tokens.Add(policy.NewAgent{Name: c.Name, Grants: grants, Expires: expires, RatePerMinute: c.Rate})
+	token, err := tokens.Add(edit.newAgent(c.Name))
 	if err != nil {
 		return err
 	}
@@ -77,37 +79,47 @@ func (c *tokenAddCommand) Run(in invocation) error {
 	})
 }
 
-func (c *tokenAddCommand) grants(in invocation) (audit.Grants, error) {
-	grants := audit.Grants{}
-	if len(c.Grant) == 0 {
-		in.note("with no --grant, every notebook is NONE to %s", c.Name)
-		return grants, nil
+type tokenSetCommand struct {
+	Name string `arg:"" help:"The agent's name."`
+	agentFlags
+	jsonFlag
+}
+
+func (c *tokenSetCommand) Help() string {
+	return `Each flag that you give replaces that setting, and the others stay. The --grant flags together replace all of the agent's grants.
+
+Examples:
+
+	gatewayd token set writer --grant Work=R --grant Reference=R
+	gatewayd token set writer --ask none --expires never --rate 0`
+}
+
+func (c *tokenSetCommand) Run(in invocation) error {
+	if c.agentFlags.isEmpty() {
+		return errors.New("nothing to change: give --grant, --ask, --expires or --rate")
 	}
-	notebooks, err := in.roster()
+	edit, err := c.edit(in)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, grant := range c.Grant {
-		// A notebook's name may itself hold an equals sign.
-		at := strings.LastIndex(grant, "=")
-		if at < 0 {
-			return nil, fmt.Errorf("--grant %q must be NOTEBOOK=PERMISSIONS, such as Work=RW", grant)
-		}
-		notebook, err := notebooks.Find(grant[:at])
-		if err != nil {
-			return nil, err
-		}
-		if _, repeated := grants[notebook.ID]; repeated {
-			return nil, fmt.Errorf("--grant names the notebook %q twice", grant[:at])
-		}
-		if grants[notebook.ID], err = parsePermissions(grant[at+1:]); err != nil {
-			return nil, fmt.Errorf("--grant %q: %w", grant, err)
-		}
-		if idle := grants[notebook.ID] &^ notebook.Permissions; idle != audit.None {
-			in.note("%s has no effect while %q itself is %s; `gatewayd grant` changes that", idle, grant[:at], notebook.Permissions)
-		}
+	tokens, err := in.openTokens()
+	if err != nil {
+		return err
 	}
-	return grants, nil
+	var before audit.TokenInfo
+	after, err := tokens.Set(c.Name, "", func(agent *audit.TokenInfo) error {
+		before = *agent
+		edit.apply(agent)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	in.awaitGateway(tokens.AwaitDaemon)
+	return c.print(in.stdout, after, func() {
+		before.Name, after.Name = before.Name+" had", after.Name+" has"
+		in.printAgents([]audit.TokenInfo{before, after})
+	})
 }
 
 type tokenListCommand struct{ jsonFlag }
@@ -125,22 +137,26 @@ func (c *tokenListCommand) Run(in invocation) error {
 			fmt.Fprintln(in.stdout, "There are no named agents. `gatewayd token add` makes one.")
 			return
 		}
-		// The config only lends names here; without it, ids do.
-		var rules audit.Rules
-		if snapshot, err := policy.Load(in.Config); err == nil {
-			rules = snapshot.Rules
-		}
-		var rows table
-		rows.add("NAME", "EXPIRES", "RATE", "GRANTS")
-		for _, agent := range listing.Agents {
-			rate := "no limit"
-			if agent.RatePerMinute > 0 {
-				rate = fmt.Sprintf("%d/min", agent.RatePerMinute)
-			}
-			rows.add(agent.Name, describeExpiry(agent.Expires), rate, describeGrants(agent.Grants, rules))
-		}
-		rows.flush(in.stdout)
+		in.printAgents(listing.Agents)
 	})
+}
+
+func (in invocation) printAgents(agents []audit.TokenInfo) {
+	// The roster only lends names here; without it, ids do.
+	places, _ := in.roster()
+	var rows table
+	rows.add("NAME", "EXPIRES", "RATE", "ASK", "GRANTS")
+	for _, agent := range agents {
+		rate, ask := "no limit", "-"
+		if agent.RatePerMinute > 0 {
+			rate = fmt.Sprintf("%d/min", agent.RatePerMinute)
+		}
+		if agent.Ask != audit.None {
+			ask = agent.Ask.String()
+		}
+		rows.add(agent.Name, describeExpiry(agent.Expires), rate, ask, describeGrants(in, agent.Grants, places))
+	}
+	rows.flush(in.stdout)
 }
 
 func describeExpiry(expires time.Time) string {
@@ -154,11 +170,10 @@ func describeExpiry(expires time.Time) string {
 	return text
 }
 
-func describeGrants(grants audit.Grants, rules audit.Rules) string {
+func describeGrants(ctx context.Context, grants audit.Grants, places roster.Roster) string {
 	var parts []string
-	for _, id := range slices.Sorted(maps.Keys(grants)) {
-		rule, _ := rules.Find(id)
-		parts = append(parts, cmp.Or(rule.Name, id)+"="+grants[id].String())
+	for _, place := range places.Describe(ctx, slices.Sorted(maps.Keys(grants))) {
+		parts = append(parts, strings.TrimSpace(cmp.Or(place.Name, place.ID)+"="+grants[place.ID].String()+" "+goneRemark(place.Gone)))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "none")
 }

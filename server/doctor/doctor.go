@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gatewayd/audit"
+	"gatewayd/audit/policy"
 	"gatewayd/upstream"
 )
 
@@ -20,6 +21,8 @@ type Subject struct {
 	Address *net.TCPAddr
 	Running bool
 	Rules   audit.Rules
+	// Notices are the slips in the config that did not widen access.
+	Notices []policy.Notice
 	// Kernel is nil when no valid config says which one to call.
 	Kernel *upstream.Client
 	// ConfigErr and TokensErr say why those files cannot be used.
@@ -79,7 +82,8 @@ type examination struct {
 func Examine(ctx context.Context, subject Subject, locale Locale) Report {
 	e := examination{subject, locale}
 	findings := []Finding{
-		e.config().of("config"), e.tokens().of("tokens"), e.fileModes().of("file_modes"), e.gateway().of("gateway"),
+		e.config().of("config"), e.slips().of("config_slips"),
+		e.tokens().of("tokens"), e.fileModes().of("file_modes"), e.gateway().of("gateway"),
 	}
 	return Report{Version: subject.Version, Findings: append(findings, e.kernelFindings(ctx)...)}
 }

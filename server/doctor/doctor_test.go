@@ -17,6 +17,7 @@ import (
 	"unicode"
 
 	"gatewayd/audit"
+	"gatewayd/audit/policy"
 	"gatewayd/upstream"
 	"gatewayd/upstream/kerneltest"
 )
@@ -85,7 +86,7 @@ func TestSoundSetUpPassesEveryCheck(t *testing.T) {
 			t.Errorf("%+v", finding)
 		}
 	}
-	if len(report.Findings) != 12 || report.Failed() {
+	if len(report.Findings) != 13 || report.Failed() {
 		t.Errorf("the report is %+v", report)
 	}
 }
@@ -99,7 +100,7 @@ func TestEachFaultIsFoundAloneWithItsFix(t *testing.T) {
 		harm    func(*patient)
 	}{
 		"broken config":    {"config", Failure, "Mend", 8, func(p *patient) { p.ConfigErr, p.Kernel = errors.New("line 3"), nil }},
-		"no config":        {"config", Warning, "gatewayd grant", 0, func(p *patient) { must(p.t, os.Remove(p.ConfigPath)) }},
+		"no config":        {"config", Warning, "gatewayd setup", 0, func(p *patient) { must(p.t, os.Remove(p.ConfigPath)) }},
 		"read-only config": {"config", Warning, "write", 0, func(p *patient) { must(p.t, os.Chmod(p.ConfigPath, 0o400)) }},
 		"broken tokens":    {"tokens", Failure, "Mend", 0, func(p *patient) { p.TokensErr = errors.New("agents.json") }},
 		"open folder":      {"file_modes", Warning, "chmod", 0, func(p *patient) { must(p.t, os.Chmod(p.StateDir, 0o755)) }},
@@ -119,7 +120,11 @@ func TestEachFaultIsFoundAloneWithItsFix(t *testing.T) {
 				return ""
 			})
 		}},
-		"deleted notebook": {"notebooks", Warning, "remove the entries", 0, func(p *patient) {
+		"deleted page": {"notebooks", Warning, "--remove", 0, func(p *patient) {
+			p.Rules = audit.NewRules([]audit.Rule{{ID: "20200101000000-deleted", Document: true}})
+		}},
+		"slip": {"config_slips", Warning, "Reload", 0, func(p *patient) { p.Notices = []policy.Notice{{Kind: policy.OlderFile}} }},
+		"deleted notebook": {"notebooks", Warning, "--remove", 0, func(p *patient) {
 			p.Rules = audit.NewRules([]audit.Rule{{ID: "20200101000000-deleted"}})
 		}},
 	} {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 
+	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/server/snippets"
 )
@@ -24,8 +25,8 @@ func (e examination) config() Finding {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Finding{Level: Warning,
 			Summary: e.say("There is no config at %s yet, so every notebook has R.", "%s 还不存在，所有笔记本默认可读（R）。", e.ConfigPath),
-			Fix: e.say("The gateway creates it at its first start. Run `gatewayd grant NOTEBOOK NONE` for each private notebook.",
-				"网关第一次启动时会创建它。请对每个私密笔记本运行 `gatewayd grant 笔记本 NONE`。")}
+			Fix: e.say("Run `gatewayd setup`, which asks what to hide.",
+				"运行 `gatewayd setup`，它会询问要隐藏哪些内容。")}
 	}
 	if err == nil {
 		err = checkReplaceable(path)
@@ -36,6 +37,29 @@ func (e examination) config() Finding {
 			Fix:     e.say("Let the gateway's user write %s and its folder.", "让运行网关的用户可以写入 %s 及其所在文件夹。", path)}
 	}
 	return Finding{Level: OK, Summary: e.say("The config at %s is valid.", "配置 %s 有效。", e.ConfigPath)}
+}
+
+func (e examination) slips() Finding {
+	if len(e.Notices) == 0 {
+		return Finding{Level: OK, Summary: e.say("No slip in the config has been held back.", "没有被拦下的配置失误。")}
+	}
+	var slips []string
+	for _, notice := range e.Notices {
+		var format [2]string
+		switch notice.Kind {
+		case policy.OlderFile:
+			format = [2]string{"%q (%s) stays %s: a save that was based on an older config would have widened it.", "%q（%s）保持 %s：一次基于旧版配置的保存差点放宽了它。"}
+		case policy.EntryLost:
+			format = [2]string{"%q (%s) stays %s: its entry was deleted, commented out or given another id.", "%q（%s）保持 %s：它的条目被删除、注释掉或改错了 id。"}
+		case policy.MistypedID:
+			format = [2]string{"%q (%s) is %s: an entry whose id is one character off seems meant for it.", "%q（%s）设为 %s：有一个条目的 id 与它只差一个字符。"}
+		}
+		rule := notice.Rule
+		slips = append(slips, e.say(format[0], format[1], rule.Name, rule.ID, audit.DescribeLetters(rule.Permissions, rule.Ask, rule.NamedOnly)))
+	}
+	return Finding{Level: Warning, Summary: strings.Join(slips, " "),
+		Fix: e.say("Reload the config in your editor. `gatewayd grant` sets such a rule, or with --remove deletes it; either ends this notice.",
+			"请在编辑器中重新载入配置。用 `gatewayd grant` 设置该规则，或加 --remove 删除它，这条提示就会消失。")}
 }
 
 // checkReplaceable tries what a save needs: a new file beside the old one.

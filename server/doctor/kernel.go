@@ -157,11 +157,17 @@ func (e examination) notebooks(ctx context.Context) Finding {
 			gone = append(gone, fmt.Sprintf("%s %q", notebook.ID, notebook.Name))
 		}
 	}
+	for _, page := range listed.Pages(ctx) {
+		if page.Gone {
+			gone = append(gone, fmt.Sprintf("%s %q", page.ID, page.Name))
+		}
+	}
 	if len(gone) > 0 {
 		return Finding{Level: Warning, Detail: strings.Join(gone, ", "),
-			Summary: e.say("The config lists notebooks that SiYuan does not have. They still count where a call needs every notebook.",
-				"配置里有思源中不存在的笔记本。需要全部笔记本权限的调用仍会把它们算在内。"),
-			Fix: e.say("Check the ids for typing slips, and remove the entries of deleted notebooks from %s.", "检查 id 是否写错，并从 %s 中删去已删除笔记本的条目。", e.ConfigPath)}
+			Summary: e.say("The config lists notebooks or pages that SiYuan does not have. Their rules are kept, and count where a call is workspace-wide.",
+				"配置里有思源中不存在的笔记本或页面。它们的规则会保留，作用于整个工作空间的调用仍会把它们算在内。"),
+			Fix: e.say("Check the ids in %s for typing slips. `gatewayd grant ID --remove` deletes a rule.",
+				"检查 %s 中的 id 是否写错。`gatewayd grant ID --remove` 可以删除规则。", e.ConfigPath)}
 	}
 	return Finding{Level: OK, Summary: e.say("Every notebook in the config exists in SiYuan.", "配置中的笔记本在思源里都存在。")}
 }

@@ -1,4 +1,5 @@
-// Package roster is the owner's list of notebooks: the config's and SiYuan's, as one.
+// Package roster is the owner's list of notebooks and ruled pages, the config's and SiYuan's as one,
+// and finds the notebook or page that the owner names.
 package roster
 
 import (
@@ -23,6 +24,8 @@ type Notebook struct {
 	ID          string            `json:"id"`
 	Name        string            `json:"name"`
 	Permissions audit.Permissions `json:"permissions"`
+	Ask         audit.Permissions `json:"ask,omitzero"`
+	NamedOnly   audit.Permissions `json:"named_only,omitzero"`
 	Closed      bool              `json:"closed"`
 	// Gone marks a notebook that the config lists and SiYuan no longer has.
 	Gone bool `json:"gone"`
@@ -33,12 +36,15 @@ type Roster struct {
 	Notebooks []Notebook `json:"notebooks"`
 	// KernelProblem says why SiYuan's list is missing. The config's notebooks and names then stand alone.
 	KernelProblem string `json:"kernel_problem,omitzero"`
+
+	rules  audit.Rules
+	kernel *upstream.Client
 }
 
 // Listed gives the notebooks that rules name.
 func Listed(rules audit.Rules) (notebooks []Notebook) {
 	for _, rule := range rules.List() {
-		notebooks = append(notebooks, Notebook{ID: rule.ID, Name: rule.Name, Permissions: rule.Permissions})
+		notebooks = append(notebooks, Notebook{ID: rule.ID, Name: rule.Name, Permissions: rule.Permissions, Ask: rule.Ask, NamedOnly: rule.NamedOnly})
 	}
 	return notebooks
 }
@@ -47,7 +53,7 @@ func Listed(rules audit.Rules) (notebooks []Notebook) {
 func Read(ctx context.Context, rules audit.Rules, kernel *upstream.Client) Roster {
 	ctx, cancel := context.WithTimeout(ctx, kernelPatience)
 	defer cancel()
-	roster := Roster{Notebooks: Listed(rules)}
+	roster := Roster{Notebooks: Listed(rules), rules: rules, kernel: kernel}
 	live, err := kernel.Notebooks(ctx)
 	if err != nil {
 		roster.KernelProblem = err.Error()
@@ -57,12 +63,14 @@ func Read(ctx context.Context, rules audit.Rules, kernel *upstream.Client) Roste
 		roster.Notebooks[i].Gone = true
 	}
 	for _, notebook := range live {
-		found := Notebook{ID: notebook.ID, Name: notebook.Name, Permissions: audit.Access{Rules: rules}.On(notebook.ID), Closed: notebook.Closed}
-		if at := roster.index(notebook.ID); at >= 0 {
-			roster.Notebooks[at] = found
-		} else {
-			roster.Notebooks = append(roster.Notebooks, found)
+		at := roster.index(notebook.ID)
+		if at < 0 {
+			at, roster.Notebooks = len(roster.Notebooks), append(roster.Notebooks, Notebook{
+				ID: notebook.ID, Permissions: audit.Access{Rules: rules}.At(audit.Place{Notebook: notebook.ID}),
+			})
 		}
+		found := &roster.Notebooks[at]
+		found.Name, found.Closed, found.Gone = notebook.Name, notebook.Closed, false
 	}
 	return roster
 }
@@ -76,18 +84,15 @@ func (r Roster) ByID(id string) (Notebook, bool) {
 	if at := r.index(id); at >= 0 {
 		return r.Notebooks[at], true
 	}
-	return Notebook{ID: id, Permissions: audit.Access{}.On(id)}, r.KernelProblem != "" && policy.IsNotebookID(id)
+	return Notebook{ID: id, Permissions: audit.Unlisted}, r.KernelProblem != "" && policy.IsNotebookID(id)
 }
 
-// Find takes an id or a name. Case matters only where it tells two notebooks apart.
+// Find takes a notebook's id or name.
 func (r Roster) Find(idOrName string) (Notebook, error) {
 	if notebook, found := r.ByID(strings.TrimSpace(idOrName)); found {
 		return notebook, nil
 	}
-	matches := r.named(idOrName, func(a, b string) bool { return a == b })
-	if len(matches) == 0 {
-		matches = r.named(idOrName, strings.EqualFold)
-	}
+	matches := r.named(idOrName)
 	switch {
 	case len(matches) == 1:
 		return matches[0], nil
@@ -103,9 +108,18 @@ func (r Roster) Find(idOrName string) (Notebook, error) {
 	return Notebook{}, fmt.Errorf("no notebook has the name or id %q; `gatewayd notebooks` lists them", idOrName)
 }
 
-func (r Roster) named(name string, equal func(a, b string) bool) []Notebook {
+func (r Roster) named(name string) []Notebook {
+	return withName(r.Notebooks, name, func(notebook Notebook) string { return notebook.Name })
+}
+
+// withName picks the items of a name as people type it. Case matters only where it tells two apart.
+func withName[T any](items []T, name string, nameOf func(T) string) []T {
 	typed := func(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
-	return slices.DeleteFunc(slices.Clone(r.Notebooks), func(notebook Notebook) bool {
-		return notebook.Name == "" || !equal(typed(notebook.Name), typed(name))
-	})
+	matching := func(equal func(a, b string) bool) []T {
+		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return nameOf(item) == "" || !equal(typed(nameOf(item)), typed(name)) })
+	}
+	if exact := matching(func(a, b string) bool { return a == b }); len(exact) > 0 {
+		return exact
+	}
+	return matching(strings.EqualFold)
 }
