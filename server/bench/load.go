@@ -56,12 +56,20 @@ func (c *loadCommand) Run(s setting) error {
 		check(errors.Join(packer.AddFS(files[notebook]), packer.Close()))
 		kernel.postFile("/api/import/importZipMd", map[string]string{"notebook": notebook, "toPath": "/"}, "Notes.zip", archive.Bytes())
 	}
-	for before, now := -1, 0; before != now; time.Sleep(5 * time.Second) {
+	// SiYuan indexes twice what it imports during a flush of its index, so the index is made afresh.
+	awaitIndex(kernel)
+	kernel.post("/api/system/rebuildDataIndex", args{})
+	awaitIndex(kernel)
+	openWorkspace(s)
+	return nil
+}
+
+func awaitIndex(kernel *service) {
+	for before, now := -1, 0; before != now || now == 0; {
+		time.Sleep(5 * time.Second)
 		kernel.flush()
 		before, now = now, kernel.countBlocks()
 	}
-	openWorkspace(s)
-	return nil
 }
 
 // annotate adds what notes have and published files lack: a date, tags and links to other notes.
