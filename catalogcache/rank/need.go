@@ -1,6 +1,10 @@
 package rank
 
-import "slices"
+import (
+	"slices"
+
+	"gatewayd/catalogcache/rank/words"
+)
 
 // maxUnits bounds the work for a long need, and lets a set of units fit in a uint64.
 const maxUnits = 64
@@ -69,9 +73,9 @@ func (k senseKind) closeness() float32 {
 // ParseNeed analyses a request in English, Chinese or both.
 func ParseNeed(text string) *Need {
 	v := loadVocabulary()
-	n := &Need{text: v.normalise(text)}
-	n.tokens = tokenise(make([]token, 0, len(n.text)/3+1), n.text, v.stem)
-	n.hasHan = slices.ContainsFunc(n.tokens, func(t token) bool { return t.han })
+	n := &Need{text: v.Normalise(text)}
+	n.tokens = words.Tokenise(make([]token, 0, len(n.text)/3+1), n.text, v.stem)
+	n.hasHan = slices.ContainsFunc(n.tokens, func(t token) bool { return t.Han })
 	n.reading = n.read(func(string) bool { return false })
 	return n
 }
@@ -85,7 +89,7 @@ func (n *Need) read(inUse func(pair string) bool) *reading {
 	senses := make([]sense, 0, 5*cap(r.units))
 	for _, s := range spans {
 		tokens := n.tokens[s.from:s.to]
-		loneHan := len(tokens) == 1 && tokens[0].han
+		loneHan := len(tokens) == 1 && tokens[0].Han
 		if s.class == filler || loneHan && s.class == vague && len(s.word.concepts)+len(s.word.hints) == 0 {
 			continue
 		}
@@ -105,7 +109,7 @@ func (n *Need) read(inUse func(pair string) bool) *reading {
 func (v *vocabulary) appendSenses(senses []sense, text string, tokens []token, w *word) []sense {
 	switch {
 	case w == nil && len(tokens) == 1:
-		return append(senses, sense{tokens[0].stem, literal})
+		return append(senses, sense{tokens[0].Stem, literal})
 	case w == nil:
 		for i := range len(tokens) - 1 {
 			senses = append(senses, sense{textOf(text, tokens[i:i+2]), literal})

@@ -3,6 +3,8 @@ package rank
 import (
 	"slices"
 	"strings"
+
+	"gatewayd/catalogcache/rank/words"
 )
 
 // span is one word of a text: tokens[from:to].
@@ -35,7 +37,7 @@ func (v *vocabulary) segment(text string, tokens []token, inUse func(pair string
 				offer(span{from: i, to: i + length, word: w, class: w.class, gain: listedGain(w, length)})
 			}
 		}
-		if inUse == nil || i+1 == len(tokens) || !t.han || !tokens[i+1].han || !tokens[i+1].joined {
+		if inUse == nil || i+1 == len(tokens) || !t.Han || !tokens[i+1].Han || !tokens[i+1].Joined {
 			continue
 		}
 		used := v.canPair(tokens[i:]) && inUse(textOf(text, tokens[i:i+2]))
@@ -89,47 +91,38 @@ func listedGain(w *word, length int) float32 {
 
 // single reads a token as a word of its own.
 func (v *vocabulary) single(t token) span {
-	w := v.root.next[t.stem]
+	w := v.root.next[t.Stem]
 	switch {
-	case !t.han && v.fillerWords[t.text]:
+	case !t.Han && v.IsFiller(t.Text):
 		return span{class: filler, gain: 0.5}
 	case w != nil && w.term != "" && w.class == ordinary:
 		return span{word: w, class: ordinary, gain: 0.6}
 	case w != nil && w.term != "":
 		return span{word: w, class: w.class, gain: 0.5}
-	case !t.han && (len(t.text) == 1 || isNumber(t.text)):
+	case !t.Han && (len(t.Text) == 1 || words.IsNumber(t.Text)):
 		return span{class: vague}
 	// The stemmer folds a noun such as "electricity" into its adjective.
-	case !t.han && v.everydayStems[t.stem] && !strings.HasSuffix(t.text, "ity"):
+	case !t.Han && v.everydayStems[t.Stem] && !strings.HasSuffix(t.Text, "ity"):
 		return span{class: everyday}
 	}
 	return span{}
 }
 
-func isNumber(text string) bool {
-	for i := range len(text) {
-		if text[i] < '0' || text[i] > '9' {
-			return false
-		}
-	}
-	return true
-}
-
 // canPair reports whether the first two tokens could be a Chinese word that we do not list.
 func (v *vocabulary) canPair(tokens []token) bool {
-	return len(tokens) > 1 && tokens[0].han && tokens[1].han && tokens[1].joined &&
+	return len(tokens) > 1 && tokens[0].Han && tokens[1].Han && tokens[1].Joined &&
 		v.single(tokens[0]).class != filler && v.single(tokens[1]).class != filler
 }
 
 func textOf(text string, tokens []token) string {
-	return text[tokens[0].start:tokens[len(tokens)-1].end()]
+	return text[tokens[0].Start:tokens[len(tokens)-1].End()]
 }
 
 // describe reports each term of a name or description: how much the use counts, and which
 // word it is. Chinese that the vocabulary does not cover is given as overlapping pairs.
 func (v *vocabulary) describe(text string, stem func(string) string, emit func(term string, weight float32, position int)) {
-	text = v.normalise(text)
-	tokens := tokenise(make([]token, 0, len(text)/3), text, stem)
+	text = v.Normalise(text)
+	tokens := words.Tokenise(make([]token, 0, len(text)/3), text, stem)
 	spans := v.segment(text, tokens, nil)
 	position := 0
 	emitWord := func(w *word, weight float32) {
@@ -149,7 +142,7 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 		case s.word != nil:
 			emitWord(s.word, 1)
 		default:
-			emit(first.stem, 1, position)
+			emit(first.Stem, 1, position)
 		}
 		if length == 1 && i+1 < len(spans) && spans[i+1].to == s.to+1 && v.canPair(tokens[s.from:]) {
 			emit(textOf(text, tokens[s.from:s.from+2]), 1, position)
@@ -170,8 +163,8 @@ func (v *vocabulary) describe(text string, stem func(string) string, emit func(t
 // partsOf reports the words inside a phrase: "phone" in "phone call", 微信 in 企业微信.
 func (v *vocabulary) partsOf(phrase []token, report func(term string, w *word)) {
 	for i, t := range phrase {
-		if single := v.single(t); !t.han && single.class != filler {
-			report(t.stem, single.word)
+		if single := v.single(t); !t.Han && single.class != filler {
+			report(t.Stem, single.word)
 		}
 		for w, length := range v.wordsAt(phrase[i:]) {
 			if length > 1 && length < len(phrase) && w.class != filler {

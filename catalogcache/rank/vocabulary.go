@@ -1,34 +1,14 @@
 package rank
 
 import (
-	_ "embed"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
-)
 
-var (
-	//go:embed words/concepts.txt
-	conceptsFile string
-	//go:embed words/filler.txt
-	fillerFile string
-	//go:embed words/vague.txt
-	vagueFile string
-	//go:embed words/unstemmed.txt
-	unstemmedFile string
-	//go:embed words/irregular-en.txt
-	irregularFile string
-	//go:embed words/simplified.txt
-	simplifiedFile string
-	//go:embed words/everyday-en.txt
-	everydayEnglishFile string
-	//go:embed words/everyday-zh.txt
-	everydayChineseFile string
-	//go:embed words/other-zh.txt
-	otherChineseFile string
+	"gatewayd/catalogcache/rank/words"
 )
 
 // class says how much a word tells about a need.
@@ -80,11 +60,9 @@ type concept struct {
 
 // vocabulary is all that the ranker knows before it has seen a catalog.
 type vocabulary struct {
-	simplified map[rune]rune
-	stems      map[string]string
-	// fillerWords are matched as written: "us" is filler, and "used" is not.
-	fillerWords map[string]bool
-	root        word
+	*words.Analyser
+	stems map[string]string
+	root  word
 	// everydayStems and the two sets of pairs know words that have no concept.
 	everydayStems             map[string]bool
 	everydayPairs, otherPairs pairSet
@@ -95,37 +73,25 @@ type vocabulary struct {
 var loadVocabulary = sync.OnceValue(newVocabulary)
 
 func newVocabulary() *vocabulary {
-	v := &vocabulary{simplified: map[rune]rune{}, stems: map[string]string{}, fillerWords: map[string]bool{}}
-	for pair := range tableWords(simplifiedFile) {
-		characters := []rune(pair)
-		v.simplified[characters[0]] = characters[1]
-	}
-	for pair := range tableWords(irregularFile) {
-		form, base, _ := strings.Cut(pair, ":")
-		v.stems[form] = v.stem(base)
-	}
-	for text := range tableWords(unstemmedFile) {
-		// The mark keeps the word apart from an equal stem of another word.
-		v.stems[text], v.stems[text+"s"] = text+"=", text+"="
-	}
-	for line := range tableLines(conceptsFile) {
+	v := &vocabulary{Analyser: words.Load(), stems: map[string]string{}}
+	for line := range words.Concepts.Lines() {
 		v.addConcept(line)
 	}
-	for text := range tableWords(vagueFile) {
+	for text := range words.Vague.Words() {
 		v.add(text).markVague()
 	}
-	for text := range tableWords(fillerFile) {
+	for text := range words.Filler.Words() {
 		if text[0] < 0x80 && !strings.Contains(text, "_") {
-			v.fillerWords[text], v.stems[text] = true, v.stem(text)
+			v.stems[text] = v.stem(text)
 		} else {
 			v.add(text).class = filler
 		}
 	}
 	v.everydayStems = map[string]bool{}
-	for stem := range tableWords(everydayEnglishFile) {
+	for stem := range words.EverydayEnglish.Words() {
 		v.everydayStems[stem] = true
 	}
-	v.everydayPairs, v.otherPairs = newPairSet(everydayChineseFile), newPairSet(otherChineseFile)
+	v.everydayPairs, v.otherPairs = newPairSet(words.EverydayChinese), newPairSet(words.OtherChinese)
 	v.intents = v.compileIntents()
 	return v
 }
@@ -133,30 +99,16 @@ func newVocabulary() *vocabulary {
 // pairSet holds two-character words: by first character, the characters that follow it.
 type pairSet map[string]string
 
-func newPairSet(file string) pairSet {
+func newPairSet(list words.List) pairSet {
 	set := pairSet{}
-	for group := range tableWords(file) {
+	for group := range list.Words() {
 		_, size := utf8.DecodeRuneInString(group)
 		set[group[:size]] = group[size:]
 	}
 	return set
 }
 
-func (s pairSet) has(pair []token) bool { return strings.Contains(s[pair[0].text], pair[1].text) }
-
-func tableLines(file string) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		for line := range strings.Lines(file) {
-			if fields := strings.Fields(line); len(fields) > 0 && fields[0] != "#" && !yield(fields) {
-				return
-			}
-		}
-	}
-}
-
-func tableWords(file string) iter.Seq[string] {
-	return slices.Values(slices.Concat(slices.Collect(tableLines(file))...))
-}
+func (s pairSet) has(pair []token) bool { return strings.Contains(s[pair[0].Text], pair[1].Text) }
 
 func (v *vocabulary) addConcept(line []string) {
 	c := &concept{vague: line[0] == "?"}
@@ -188,21 +140,21 @@ func (v *vocabulary) addConcept(line []string) {
 // add returns the trie's node for a word or phrase, which is ordinary until marked otherwise.
 func (v *vocabulary) add(text string) *word {
 	node, term := &v.root, ""
-	for _, t := range tokenise(nil, v.normalise(text), v.stem) {
-		if !t.han {
-			v.stems[t.text] = t.stem
+	for _, t := range words.Tokenise(nil, v.Normalise(text), v.stem) {
+		if !t.Han {
+			v.stems[t.Text] = t.Stem
 		}
-		if term != "" && !t.han {
+		if term != "" && !t.Han {
 			term += " "
 		}
-		term += t.stem
+		term += t.Stem
 		if node.next == nil {
 			node.next = map[string]*word{}
 		}
-		if node.next[t.stem] == nil {
-			node.next[t.stem] = new(word)
+		if node.next[t.Stem] == nil {
+			node.next[t.Stem] = new(word)
 		}
-		node = node.next[t.stem]
+		node = node.next[t.Stem]
 	}
 	if node.term == "" {
 		node.term, node.class = term, ordinary
@@ -224,15 +176,15 @@ func (v *vocabulary) wordsAt(tokens []token) iter.Seq2[*word, int] {
 	return func(yield func(*word, int) bool) {
 		node := &v.root
 		for i := range tokens {
-			next := node.next[tokens[i].stem]
+			next := node.next[tokens[i].Stem]
 			switch {
-			case i > 0 && !tokens[i].joined:
+			case i > 0 && !tokens[i].Joined:
 				return
 			case next != nil:
 				if node = next; node.term != "" && !yield(node, i+1) {
 					return
 				}
-			case i == 0 || !isDeterminer(tokens[i].text):
+			case i == 0 || !isDeterminer(tokens[i].Text):
 				return
 			}
 		}
