@@ -890,24 +890,27 @@ paths:
   /v1/tools/unified_search:
     post:
       operationId: unified_search
-      summary: Search the readable notes by content, tag or title, best hits first.
+      summary: Search the readable notes by content, tag or title, best hits first. If no block holds all the words, it ranks partial matches, so a question works.
       requestBody:
         content:
           application/json:
             schema:
               type: object
               properties:
-                content: {type: string, description: 'Words that one block must all hold, in any order. Literal, in any letter case.', maxLength: 1000}
-                tag: {type: string, description: 'A tag, without #. Its child tags match too.', maxLength: 500}
-                filename: {type: string, description: 'Words of a document''s title. With content or tag, those are looked for inside it.', maxLength: 1000}
+                content: {type: string, description: 'Words or a question, in English or Chinese.', maxLength: 1000}
+                tag: {type: string, description: 'Without #. Child tags match too.', maxLength: 500}
+                filename: {type: string, description: Words of a title; content and tag are looked for inside., maxLength: 1000}
                 notebook_id: {type: string}
                 types:
                   type: array
-                  description: 'Block types: d document, h heading, p paragraph, i list item, c code, t table and so on.'
+                  description: d document, h heading, p paragraph, i list item, c code, t table.
                   maxItems: 20
                   items:
                     type: string
                     enum: [d, h, p, l, i, b, s, c, m, t, html, callout, query_embed, av, iframe, video, audio, widget]
+                exact: {type: boolean, description: No partial matches.}
+                updated_after: {type: string, description: '2026-01-31 (included), or with a time.', maxLength: 40}
+                updated_before: {type: string, maxLength: 40}
                 limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
                 cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
               additionalProperties: false
@@ -919,6 +922,7 @@ paths:
               schema:
                 type: object
                 properties:
+                  match: {type: string, description: 'all: each hit holds all the words. partial: no block does; these hold the most telling ones.'}
                   results:
                     type: array
                     items:
@@ -928,14 +932,16 @@ paths:
                         name: {type: string, description: The document's title.}
                         path: {type: string}
                         content: {type: string, description: The text around the match.}
+                        labels: {type: string, description: 'The block''s name, alias and memo.'}
                         type: {type: string}
                         updated: {type: string}
                         document_id: {type: string}
                         notebook_id: {type: string}
+                        task_id: {type: string, description: 'For set_task, if this is a task''s text.'}
                       required: [id, name, path, content, type, updated, document_id, notebook_id]
-                  note: {type: string, description: Why there can be no results.}
+                  note: {type: string, description: Why there are no results.}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
-                required: [results]
+                required: [match, results]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/get_recently_updated_documents:
     post:
@@ -968,12 +974,14 @@ paths:
                         name: {type: string, description: The document's title.}
                         path: {type: string}
                         content: {type: string, description: The text around the match.}
+                        labels: {type: string, description: 'The block''s name, alias and memo.'}
                         type: {type: string}
                         updated: {type: string}
                         document_id: {type: string}
                         notebook_id: {type: string}
+                        task_id: {type: string, description: 'For set_task, if this is a task''s text.'}
                       required: [id, name, path, content, type, updated, document_id, notebook_id]
-                  note: {type: string, description: Why there can be no results.}
+                  note: {type: string, description: Why there are no results.}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [results]
         default: {$ref: '#/components/responses/Problem'}
@@ -1118,12 +1126,14 @@ paths:
                         name: {type: string, description: The document's title.}
                         path: {type: string}
                         content: {type: string, description: The text around the match.}
+                        labels: {type: string, description: 'The block''s name, alias and memo.'}
                         type: {type: string}
                         updated: {type: string}
                         document_id: {type: string}
                         notebook_id: {type: string}
+                        task_id: {type: string, description: 'For set_task, if this is a task''s text.'}
                       required: [id, name, path, content, type, updated, document_id, notebook_id]
-                  note: {type: string, description: Why there can be no results.}
+                  note: {type: string, description: Why there are no results.}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [results]
         default: {$ref: '#/components/responses/Problem'}

@@ -21,6 +21,7 @@ type commands struct {
 	Generate  generateCommand  `cmd:"" help:"Fill an empty kernel with invented words."`
 	Load      loadCommand      `cmd:"" help:"Fill an empty kernel from folders of Markdown files."`
 	Tools     toolsCommand     `cmd:"" help:"Time the tools beside siyuan-mcp, and appends beside the kernel."`
+	Questions questionsCommand `cmd:"" help:"Measure how often a search finds the paragraph that answers a question."`
 	Hop       hopCommand       `cmd:"" help:"Count checked, audited calls a second beside plain proxies."`
 	Width     widthCommand     `cmd:"" help:"Time every tool, every class of endpoint and the commands."`
 	Catalog   catalogCommand   `cmd:"" help:"Time a resolve beside /healthz."`

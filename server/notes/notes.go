@@ -7,6 +7,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/content"
 	"gatewayd/server/notes/query"
+	"gatewayd/server/notes/query/search"
 	"gatewayd/upstream"
 )
 
@@ -17,6 +18,8 @@ type Notes struct {
 	Content *content.Filter
 	// Index reads the kernel's index for a grant.
 	Index *query.Index
+	// Search finds blocks by their words, through a reader of Index.
+	Search *search.Searcher
 	// Turns orders the writes of all surfaces.
 	Turns Turns
 
@@ -30,7 +33,7 @@ type Notes struct {
 // New makes Notes. It does not contact the kernel.
 func New(kernel *upstream.Client, remoteHosts func() []string) *Notes {
 	filter := content.New(content.Config{Kernel: kernel, RemoteHosts: remoteHosts})
-	return &Notes{Kernel: kernel, Content: filter, Index: query.New(kernel)}
+	return &Notes{Kernel: kernel, Content: filter, Index: query.New(kernel), Search: search.New(kernel)}
 }
 
 // Close frees the embedded SQLite.

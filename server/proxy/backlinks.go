@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query/search"
 	"gatewayd/upstream"
 	"gatewayd/upstream/sqlscope"
 )
@@ -103,9 +104,8 @@ func (x *exchange) backlinkConditions(q *backlinkQuery, documentID string) (link
 	for _, row := range rows {
 		terms, holdsTerm = append(terms, row.Term), append(holdsTerm, inAny(row.Term, "b.content"))
 	}
-	candidates, err := x.candidatesFor(terms)
 	mentions := allOf([]string{
-		candidates, "b.type IN ('d', 'h', 'p', 't') AND b.root_id <> " + sqlscope.Literal(documentID), anyOf(holdsTerm),
+		search.MayHoldAny(terms), "b.type IN ('d', 'h', 'p', 't') AND b.root_id <> " + sqlscope.Literal(documentID), anyOf(holdsTerm),
 		inAny(strings.TrimSpace(q.MentionKeyword), searchedColumns...), "NOT " + links, scope.Visible("blocks", "b"),
 	})
 	return allOf(conditions), fmt.Sprintf("%s ORDER BY +b.id DESC LIMIT %d", mentions, searchLimit), err

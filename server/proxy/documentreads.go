@@ -8,6 +8,7 @@ import (
 	"github.com/88250/lute/ast"
 
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query/search"
 	"gatewayd/upstream/document"
 )
 
@@ -81,7 +82,7 @@ type editorView struct {
 }
 
 func (v *editorView) declare(*guard.Request) error {
-	if v.QueryMethod == bySyntax {
+	if search.Method(v.QueryMethod) == search.BySyntax {
 		return refuseApostrophe("query", v.Query)
 	}
 	return nil

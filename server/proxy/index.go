@@ -168,20 +168,3 @@ func mark(text string, found *regexp.Regexp) string {
 	}
 	return marked.String() + html.EscapeString(text[done:])
 }
-
-// candidatesFor gives a condition, from the full-text index where it can, that every row b meets which holds one of a few texts.
-func (x *exchange) candidatesFor(texts []string) (string, error) {
-	const mostTexts = 4
-	if len(texts) == 0 || len(texts) > mostTexts {
-		return "1", nil
-	}
-	var matches []string
-	for _, text := range texts {
-		match, err := x.notes.FullTextMatch(x.ctx, strings.Fields(text)...)
-		if match == "" {
-			return "1", err
-		}
-		matches = append(matches, match)
-	}
-	return "b.rowid IN (" + strings.Join(matches, " UNION ALL ") + ")", nil
-}

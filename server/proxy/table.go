@@ -141,7 +141,7 @@ func searchRows() []*Endpoint {
 	listing := Rule{Any: audit.Read, readsIndex: true, Note: scoped}
 	return []*Endpoint{
 		row("/api/query/sql", querySQL, Rule{Any: audit.Read, Note: "One SELECT, as if the unreadable notebooks did not exist."}),
-		row("/api/search/fullTextSearchBlock", ifRestricted(searchBlocks), Rule{Any: audit.Read, readsIndex: true, Note: scoped + " Method 2 is refused."}),
+		row("/api/search/fullTextSearchBlock", searchBlocks, Rule{Any: audit.Read, readsIndex: true, Note: scoped + " Method 2 is refused. `partial: true` ranks partial matches when no block holds all the keywords."}),
 		row("/api/filetree/searchDocs", ifRestricted(searchDocuments), listing),
 		row("/api/block/getRecentUpdatedBlocks", ifRestricted(getRecentBlocks), listing),
 		row("/api/storage/getRecentDocs", ifRestricted(getRecentDocuments), Rule{Any: audit.Read, readsIndex: true, Note: "Restricted: only readable documents."}),

@@ -77,7 +77,7 @@ func (t *Table) indexedTree(ctx context.Context, root *treeNode, depth int) (map
 		`SELECT substr(b.path, 1, min(length(b.path) - 3, %[1]d)) AS f, max(iif(length(b.path) - 3 <= %[1]d, b.content, NULL)) AS t,
 			max(length(b.path) - 3 <= %[1]d AND instr(b.ial, %[2]s) > 0) AS h, count(DISTINCT iif(length(b.path) - 3 > %[1]d, b.id, NULL)) AS c
 		FROM main.blocks b WHERE b.box = %[3]s AND length(b.path) - 3 <= %[4]d AND instr(b.path, %[5]s) = 1 AND %[6]s GROUP BY f`,
-		deepest, sqlscope.Literal(` custom-hidden="true"`), sqlscope.Literal(root.NotebookID), deepest+levelLength, sqlscope.Literal(root.folder()+"/"), isDocument)))
+		deepest, sqlscope.Literal(` custom-hidden="true"`), sqlscope.Literal(root.NotebookID), deepest+levelLength, sqlscope.Literal(root.folder()+"/"), "b.parent_id = '' AND b.type = 'd' AND b.id <> b.box")))
 	byFolder := make(map[string]indexedDocument, len(rows))
 	for _, row := range rows {
 		byFolder[row.Folder] = row

@@ -1,0 +1,18 @@
+package upstream
+
+import (
+	"context"
+	"strings"
+)
+
+// SearchIgnore gives the owner's conditions on what a search may find: SQL on a row of blocks, one for each line of a file.
+func (c *Client) SearchIgnore(ctx context.Context) (conditions []string, err error) {
+	err = c.readFile(ctx, "/data/.siyuan/searchignore", func(content []byte) {
+		for line := range strings.Lines(string(content)) {
+			if line = strings.TrimSpace(line); line != "" {
+				conditions = append(conditions, line)
+			}
+		}
+	})
+	return conditions, err
+}
