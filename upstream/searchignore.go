@@ -16,3 +16,9 @@ func (c *Client) SearchIgnore(ctx context.Context) (conditions []string, err err
 	})
 	return conditions, err
 }
+
+// IgnoresDocuments reports whether the owner has told SiYuan to keep some documents out of its index.
+func (c *Client) IgnoresDocuments(ctx context.Context) (ignores bool, err error) {
+	err = c.readFile(ctx, "/data/.siyuan/indexignore", func(content []byte) { ignores = strings.TrimSpace(string(content)) != "" })
+	return ignores, err
+}

@@ -80,7 +80,9 @@ type foundDatabase struct {
 
 // searchDatabases leaves out, before the kernel's limit, every database that a hidden notebook shows.
 func searchDatabases(x *exchange, search *databaseSearch) error {
-	elsewhere, err := upstream.Query[indexRow](x.ctx, x.kernel, sqlscope.Scope{Unrestricted: true}.Wrap(
+	elsewhere, err := upstream.Query[struct {
+		Markdown string `json:"markdown"`
+	}](x.ctx, x.kernel, sqlscope.Scope{Unrestricted: true}.Wrap(
 		"SELECT markdown FROM blocks WHERE type = 'av' AND NOT "+x.grant.Scope().Readable("box")))
 	if err != nil {
 		return err

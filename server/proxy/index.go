@@ -6,80 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gatewayd/server/notes"
-	"gatewayd/upstream"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream/kramdown"
-	"gatewayd/upstream/sqlscope"
 )
-
-const (
-	indexColumns = "b.id, b.parent_id, b.root_id, b.box, b.path, b.hpath, b.name, b.alias, b.memo, b.tag, " +
-		"b.content, b.fcontent, b.markdown, b.type, b.subtype, b.ial, b.sort, b.created, b.updated"
-	// Only documents have no parent, and that column has an index.
-	isDocument = "b.parent_id = '' AND b.type = 'd'"
-)
-
-// indexRow is a row of indexColumns.
-type indexRow struct {
-	ID           string `json:"id"`
-	ParentID     string `json:"parent_id"`
-	RootID       string `json:"root_id"`
-	Box          string `json:"box"`
-	Path         string `json:"path"`
-	TitlePath    string `json:"hpath"`
-	Name         string `json:"name"`
-	Alias        string `json:"alias"`
-	Memo         string `json:"memo"`
-	Tag          string `json:"tag"`
-	Content      string `json:"content"`
-	FirstContent string `json:"fcontent"`
-	Markdown     string `json:"markdown"`
-	Type         string `json:"type"`
-	Subtype      string `json:"subtype"`
-	Attributes   string `json:"ial"`
-	Sort         int    `json:"sort"`
-	Created      string `json:"created"`
-	Updated      string `json:"updated"`
-	// Count is set by a query that groups.
-	Count int `json:"count"`
-}
-
-func (r indexRow) document() (documentID, notebookID string) { return r.RootID, r.Box }
-
-func (r indexRow) attributes() map[string]string {
-	attributes := kramdown.Attrs(strings.TrimSuffix(strings.TrimPrefix(r.Attributes, "{: "), "}")).Map()
-	delete(attributes, databaseNames)
-	return attributes
-}
-
-// confirmedRows runs a SELECT of indexColumns, and keeps the rows whose document is still where the caller can read it.
-// The statement may hold a caller's words or pattern, so it runs in the slots for slow SQL.
-func (x *exchange) confirmedRows(statement string) ([]indexRow, error) {
-	return notes.Confirmed(x.ctx, x.notes, x.grant, indexRow.document, func() ([]indexRow, error) {
-		return upstream.QueryForeign[indexRow](x.ctx, x.kernel, x.grant.Scope().Wrap(statement))
-	})
-}
-
-func allOf(conditions []string) string { return strings.Join(conditions, " AND ") }
-
-func anyOf(conditions []string) string {
-	if len(conditions) == 0 {
-		return "0"
-	}
-	return "(" + strings.Join(conditions, " OR ") + ")"
-}
-
-// searchedColumns are those in which SiYuan looks by default.
-var searchedColumns = []string{"b.content", "b.name", "b.alias", "b.memo", "b.tag"}
-
-// inAny is the condition that one of the columns has text in it.
-func inAny(text string, columns ...string) string {
-	conditions := make([]string, len(columns))
-	for i, column := range columns {
-		conditions[i] = sqlscope.Holds(column, text)
-	}
-	return anyOf(conditions)
-}
 
 // blockType has the three names of a kind of block: in the index, in replies, and in the types of a search.
 type blockType struct {
@@ -142,11 +71,11 @@ type listedBlock struct {
 }
 
 // listed gives the row with its text as HTML, in which the matches of found, if any, are marked.
-func (r indexRow) listed(found *regexp.Regexp) listedBlock {
+func listed(r query.Block, found *regexp.Regexp) listedBlock {
 	block := listedBlock{
 		Box: r.Box, Path: r.Path, TitlePath: html.EscapeString(r.TitlePath), ID: r.ID, RootID: r.RootID, ParentID: r.ParentID,
 		Name: mark(r.Name, found), Alias: mark(r.Alias, found), Memo: mark(r.Memo, found), Tag: mark(r.Tag, found), Content: mark(r.Content, found),
-		FirstContent: html.EscapeString(r.FirstContent), Markdown: r.Markdown, Subtype: r.Subtype, Attributes: r.attributes(), Sort: r.Sort,
+		FirstContent: html.EscapeString(r.FirstContent), Markdown: r.Markdown, Subtype: r.Subtype, Attributes: r.Attributes(), Sort: r.Sort,
 	}
 	if i := slices.IndexFunc(blockTypes, func(kind blockType) bool { return kind.short == r.Type }); i >= 0 {
 		block.Type = blockTypes[i].node

@@ -16,40 +16,34 @@ type bookmarkGroup struct {
 }
 
 func getBookmarks(x *exchange, _ *ignoredFields) error {
-	rows, err := x.confirmedRows("SELECT " + indexColumns + " FROM main.blocks b WHERE instr(b.ial, 'bookmark=') AND " + x.grant.Scope().Visible("blocks", "b"))
+	bookmarks, err := x.notes.Index.For(x.grant).Bookmarks(x.ctx)
 	if err != nil {
 		return err
 	}
 	groups := []bookmarkGroup{}
-	for _, row := range rows {
-		block := row.listed(nil)
+	for i, bookmark := range bookmarks {
+		if i == 0 || bookmark.Label != bookmarks[i-1].Label {
+			groups = append(groups, bookmarkGroup{Name: html.EscapeString(bookmark.Label), Type: "bookmark"})
+		}
+		block, group := listed(bookmark.Block, nil), &groups[len(groups)-1]
 		block.Depth, block.Content = 1, cmp.Or(block.Name, block.Content)
-		label := html.EscapeString(block.Attributes["bookmark"])
-		if label == "" {
-			continue
-		}
-		at := slices.IndexFunc(groups, func(group bookmarkGroup) bool { return group.Name == label })
-		if at < 0 {
-			at, groups = len(groups), append(groups, bookmarkGroup{Name: label, Type: "bookmark"})
-		}
-		groups[at].Blocks = append(groups[at].Blocks, block)
-		groups[at].Count++
+		group.Blocks = append(group.Blocks, block)
+		group.Count++
 	}
-	slices.SortFunc(groups, func(a, b bookmarkGroup) int { return cmp.Compare(a.Name, b.Name) })
 	return x.answer(groups)
 }
 
+// SiYuan's numbers of recent blocks and documents.
+const recentBlocks, recentDocuments = 16, 32
+
 func getRecentBlocks(x *exchange, _ *ignoredFields) error {
-	// The inner LIMIT keeps the order, so that the costly test meets only the leading rows.
-	scope := x.grant.Scope()
-	rows, err := x.confirmedRows("SELECT " + indexColumns + " FROM (SELECT b.rowid AS r FROM main.blocks b WHERE b.type = 'p' AND b.length > 1 AND " +
-		scope.Readable("b.box") + " ORDER BY b.updated DESC LIMIT -1) CROSS JOIN main.blocks b ON b.rowid = r WHERE " + scope.Visible("blocks", "b") + " LIMIT 16")
+	rows, err := x.notes.Index.For(x.grant).RecentParagraphs(x.ctx, recentBlocks)
 	if err != nil {
 		return err
 	}
 	blocks := make([]listedBlock, len(rows))
 	for i, row := range rows {
-		blocks[i] = row.listed(nil)
+		blocks[i] = listed(row, nil)
 	}
 	return x.answer(blocks)
 }
@@ -86,14 +80,13 @@ func getRecentDocuments(x *exchange, order *recentOrder) error {
 }
 
 func getUpdatedDocuments(x *exchange) error {
-	rows, err := x.confirmedRows("SELECT DISTINCT " + indexColumns + " FROM main.blocks b WHERE " + isDocument + " AND " +
-		x.grant.Scope().Readable("b.box") + " ORDER BY b.updated DESC LIMIT 32")
+	rows, err := x.notes.Index.For(x.grant).RecentDocuments(x.ctx, "", recentDocuments)
 	if err != nil {
 		return err
 	}
 	documents := make([]recentDocument, len(rows))
 	for i, row := range rows {
-		documents[i] = recentDocument{ID: row.ID, Title: path.Base(row.TitlePath), Icon: row.attributes()["icon"]}
+		documents[i] = recentDocument{ID: row.ID, Title: path.Base(row.TitlePath), Icon: row.Attributes()["icon"]}
 	}
 	return x.answer(documents)
 }

@@ -9,14 +9,16 @@ import (
 
 // SiYuan's sort modes. The others sort by name, ascending.
 const (
-	nameDescending    = 1
-	updatedAscending  = 2
-	updatedDescending = 3
-	naturalDescending = 5
-	countAscending    = 7
-	countDescending   = 8
-	createdAscending  = 9
-	createdDescending = 10
+	nameDescending     = 1
+	updatedAscending   = 2
+	updatedDescending  = 3
+	naturalDescending  = 5
+	countAscending     = 7
+	countDescending    = 8
+	createdAscending   = 9
+	createdDescending  = 10
+	childrenAscending  = 13
+	childrenDescending = 14
 )
 
 type sortKey struct {

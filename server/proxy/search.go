@@ -10,7 +10,6 @@ import (
 	"gatewayd/server/notes/query"
 	"gatewayd/server/notes/query/search"
 	"gatewayd/server/problem"
-	"gatewayd/upstream/sqlscope"
 )
 
 const (
@@ -85,24 +84,24 @@ func searchReadable(x *exchange, asked *blockSearch) error {
 		return problem.Invalid(`argument "pageSize" must be at most %d`, maxPageSize)
 	}
 	reader := x.notes.Index.For(x.grant)
-	listed, err := x.notes.Search.List(x.ctx, reader, listing)
+	page, err := x.notes.Search.List(x.ctx, reader, listing)
 	if err != nil {
 		return err
 	}
-	result.BlockCount, result.RootCount, result.PageCount = listed.BlockCount, listed.DocumentCount, (listed.BlockCount+listing.Limit-1)/listing.Limit
-	result.ByDocument, result.Partial = listed.ByDocument, listed.Partial
+	result.BlockCount, result.RootCount, result.PageCount = page.BlockCount, page.DocumentCount, (page.BlockCount+listing.Limit-1)/listing.Limit
+	result.ByDocument, result.Partial = page.ByDocument, page.Partial
 
-	rows, err := x.rowsByID(reader, listed.IDs)
+	rows, err := reader.Blocks(x.ctx, page.IDs)
 	if err != nil {
 		return err
 	}
-	refCounts, err := x.countRefs("def_block_id", listed.IDs)
+	refCounts, err := reader.RefCounts(x.ctx, page.IDs)
 	if err != nil {
 		return err
 	}
 	found := asked.marks()
 	for _, row := range rows {
-		block := row.listed(found)
+		block := listed(row, found)
 		if block.RefCount = refCounts[row.ID]; row.Type == "d" && asked.GroupBy == 0 {
 			block.TitlePath = block.TitlePath[:strings.LastIndexByte(block.TitlePath, '/')+1]
 		}
@@ -134,32 +133,16 @@ func (s *blockSearch) listing() search.Listing {
 	return listing
 }
 
-// rowsByID gives one row for each id that has one, in the order of the ids.
-func (x *exchange) rowsByID(reader *query.Reader, ids []string) (ordered []indexRow, err error) {
-	rows, err := query.Lookup[indexRow](x.ctx, reader, "SELECT "+indexColumns+" FROM blocks b WHERE b.id IN ("+sqlscope.Literals(ids)+")")
-	byID := map[string]indexRow{}
-	for _, row := range rows {
-		byID[row.ID] = row
-	}
-	for _, id := range ids {
-		if row, found := byID[id]; found {
-			ordered = append(ordered, row)
-			delete(byID, id)
-		}
-	}
-	return ordered, err
-}
-
 func (x *exchange) groupByDocument(reader *query.Reader, blocks []listedBlock) ([]listedBlock, error) {
 	var documentIDs []string
 	children := map[string][]listedBlock{}
 	for _, block := range blocks {
 		documentIDs, children[block.RootID] = append(documentIDs, block.RootID), append(children[block.RootID], block)
 	}
-	documents, err := x.rowsByID(reader, documentIDs)
+	documents, err := reader.Blocks(x.ctx, documentIDs)
 	groups := []listedBlock{}
 	for _, document := range documents {
-		group := document.listed(nil)
+		group := listed(document, nil)
 		group.Children = children[document.ID]
 		groups = append(groups, group)
 	}

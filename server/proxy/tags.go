@@ -25,12 +25,8 @@ type tagNode struct {
 }
 
 // getTags serves every caller, because the kernel's own endpoint saves the sort order into the owner's settings.
-func getTags(x *exchange, query *tagQuery) (err error) {
-	scope := x.grant.Scope()
-	if scope.Unrestricted, err = x.grant.ReadsEverything(x.ctx); err != nil {
-		return err
-	}
-	tags, err := x.notes.Tags(x.ctx, scope)
+func getTags(x *exchange, asked *tagQuery) error {
+	tags, err := x.notes.Index.For(x.grant).Tags(x.ctx)
 	if err != nil {
 		return err
 	}
@@ -47,7 +43,7 @@ func getTags(x *exchange, query *tagQuery) (err error) {
 		}
 		node.Count = tag.Uses
 	}
-	root.sort(orderOf(query.Sort))
+	root.sort(orderOf(asked.Sort))
 	return x.answer(orEmpty(root.Children))
 }
 

@@ -2,20 +2,38 @@ package proxy
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
-	"gatewayd/upstream/sqlscope"
 )
 
+// readsInNotebook is content with R on one page of the notebook. Its handler must show no more than the caller may know.
+type readsInNotebook struct{ readsNotebook }
+
+func (readsInNotebook) declare(request *guard.Request) error {
+	request.Targets[0].Somewhere = true
+	return nil
+}
+
 type titlePath struct {
-	readsNotebook
+	readsInNotebook
 	Path string `json:"path" validate:"required"`
+}
+
+func findByTitlePath(x *exchange, arguments *titlePath) error {
+	ids, err := fetch[[]string](x, arguments)
+	if err == nil && x.grant.Access().HasPages() {
+		ids, err = x.notes.Index.For(x.grant).KnownDocuments(x.ctx, ids)
+	}
+	if err != nil {
+		return err
+	}
+	return x.answer(orEmpty(ids))
 }
 
 type storagePaths struct {
@@ -24,15 +42,52 @@ type storagePaths struct {
 }
 
 type folder struct {
-	readsNotebook
+	readsInNotebook
 	Path *string `json:"path" validate:"required"`
 }
 
-func (f *folder) declare(*guard.Request) error {
+// location spells the folder as the path of its document.
+func (f *folder) location() upstream.Location {
+	if ids := strings.TrimSuffix(strings.Trim(*f.Path, "/"), ".sy"); ids != "" {
+		return upstream.Location{Notebook: f.Notebook, Path: "/" + ids + ".sy"}
+	}
+	return upstream.Location{Notebook: f.Notebook, Path: "/"}
+}
+
+func (f *folder) declare(request *guard.Request) error {
 	if !isFolder(*f.Path) {
 		return notStoragePath("path")
 	}
-	return nil
+	if at := f.location(); at.Path != "/" {
+		request.Targets = append(request.Targets, guard.Target{Kind: guard.Block, ID: at.DocumentID(), Needs: audit.Read, Claimed: at, Somewhere: true})
+	}
+	return f.readsInNotebook.declare(request)
+}
+
+type documentBranch struct {
+	ID       string           `json:"id"`
+	Children []documentBranch `json:"children,omitempty"`
+}
+
+func listDocumentTree(x *exchange, arguments *folder) error {
+	if !x.grant.Access().HasPages() {
+		return x.relay(arguments)
+	}
+	top, err := x.notes.Index.For(x.grant).Tree(x.ctx, arguments.location(), query.TreeOptions{Depth: query.AllLevels, Unlisted: true})
+	if err != nil {
+		return err
+	}
+	return x.answer(struct {
+		Tree []documentBranch `json:"tree"`
+	}{branchesOf(top)})
+}
+
+func branchesOf(parent *query.Node) (branches []documentBranch) {
+	for _, child := range parent.Children {
+		branches = append(branches, documentBranch{child.ID, branchesOf(child)})
+	}
+	slices.SortFunc(branches, func(a, b documentBranch) int { return strings.Compare(a.ID, b.ID) })
+	return branches
 }
 
 type folderListing struct {
@@ -44,19 +99,34 @@ type folderListing struct {
 	IgnoreMaxListHint bool `json:"ignoreMaxListHint,omitzero"`
 }
 
+type listedFile struct {
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	Path       string     `json:"path"`
+	RefCount   int        `json:"count"`
+	ChildCount int        `json:"subFileCount"`
+	Sort       int        `json:"sort"`
+	Rest       jsonObject `json:",embed"`
+}
+
+type listedFolder struct {
+	Notebook string       `json:"box"`
+	Path     string       `json:"path"`
+	Files    []listedFile `json:"files"`
+}
+
 // listDocuments counts the refs to each document anew, since the kernel's counts take in every notebook.
-func listDocuments(x *exchange, arguments *folderListing) error {
+func listDocuments(x *exchange, arguments *folderListing) (err error) {
 	if sort := arguments.Sort; sort != nil && (*sort == countAscending || *sort == countDescending) {
 		return notOffered("sorting by the number of refs counts those of every notebook; sort the rows by their count yourself")
 	}
-	listing, err := fetch[struct {
-		Files []struct {
-			ID       string     `json:"id"`
-			RefCount int        `json:"count"`
-			Rest     jsonObject `json:",embed"`
-		} `json:"files"`
-		Rest jsonObject `json:",embed"`
-	}](x, arguments)
+	reader := x.notes.Index.For(x.grant)
+	var listing listedFolder
+	if x.grant.Access().HasPages() {
+		listing, err = listKnownDocuments(x, reader, *arguments)
+	} else {
+		listing, err = fetch[listedFolder](x, arguments)
+	}
 	if err != nil {
 		return err
 	}
@@ -66,7 +136,7 @@ func listDocuments(x *exchange, arguments *folderListing) error {
 			linked = append(linked, file.ID)
 		}
 	}
-	counts, err := x.countRefs("def_block_root_id", linked)
+	counts, err := reader.DocumentRefCounts(x.ctx, linked)
 	if err != nil {
 		return err
 	}
@@ -76,25 +146,59 @@ func listDocuments(x *exchange, arguments *folderListing) error {
 	return x.answer(listing)
 }
 
-// countRefs counts the readable blocks that point at each id, by the given column of refs.
-func (x *exchange) countRefs(column string, ids []string) (map[string]int, error) {
-	if len(ids) == 0 {
-		return nil, nil
+// listKnownDocuments takes hidden pages out of the kernel's listing, and out of its counts, its numbering and its limit.
+func listKnownDocuments(x *exchange, reader *query.Reader, arguments folderListing) (listedFolder, error) {
+	listing := listedFolder{arguments.Notebook, *arguments.Path, []listedFile{}}
+	if sort := arguments.Sort; arguments.Flashcard || sort != nil && (*sort == childrenAscending || *sort == childrenDescending) {
+		return listing, notOffered("flashcards, and sorting by the number of children, count every page; list without them")
 	}
-	if err := x.kernel.AwaitMoves(x.ctx); err != nil {
-		return nil, err
+	top, err := reader.Tree(x.ctx, arguments.location(), query.TreeOptions{Depth: 1, Unlisted: arguments.ShowHidden})
+	if err != nil || top.ChildCount == 0 {
+		return listing, err
 	}
-	scope := x.grant.Scope()
-	rows, err := upstream.Query[struct {
-		ID    string `json:"id"`
-		Count int    `json:"refs"`
-	}](x.ctx, x.kernel, scope.Wrap(fmt.Sprintf("SELECT r.%s AS id, count(DISTINCT r.block_id) AS refs FROM main.refs r WHERE %s AND r.%[1]s IN (%[3]s) GROUP BY 1",
-		column, scope.Readable("r.box"), sqlscope.Literals(ids))))
-	counts := make(map[string]int, len(rows))
-	for _, row := range rows {
-		counts[row.ID] = row.Count
+	known := map[string]*query.Node{}
+	for _, child := range top.Children {
+		known[child.ID] = child
 	}
-	return counts, err
+	limit := arguments.MaxListCount
+	arguments.MaxListCount = new(0)
+	stored, err := fetch[listedFolder](x, arguments)
+	for _, file := range stored.Files {
+		child := known[file.ID]
+		if child == nil || limit != nil && *limit > 0 && len(listing.Files) == *limit {
+			continue
+		}
+		if file.ChildCount, file.Sort = child.ChildCount, len(listing.Files); child.OnTheWay {
+			file.Rest = nil
+		}
+		listing.Files = append(listing.Files, file)
+	}
+	return listing, err
+}
+
+// getNotebookInfo leaves out the size and the time of the last change where they could take in hidden pages.
+func getNotebookInfo(x *exchange, arguments *readsNotebook) error {
+	if !x.grant.Access().HasPages() {
+		return x.relay(arguments)
+	}
+	reply, err := fetch[struct {
+		Info struct {
+			ID          string `json:"id"`
+			Name        string `json:"name"`
+			Documents   int    `json:"docCount"`
+			Created     int64  `json:"ctime"`
+			CreatedText string `json:"hCtime"`
+		} `json:"boxInfo"`
+	}](x, arguments)
+	if err != nil {
+		return err
+	}
+	root, err := x.notes.Index.For(x.grant).Tree(x.ctx, upstream.Location{Notebook: arguments.Notebook, Path: "/"}, query.TreeOptions{Depth: query.AllLevels, Unlisted: true})
+	if err != nil {
+		return err
+	}
+	reply.Info.Documents = root.Descendants()
+	return x.answer(reply)
 }
 
 // searchLimit is SiYuan's default for the rows of a search that has no pages.
@@ -119,32 +223,29 @@ type openNotebook struct {
 	Icon string `json:"icon"`
 }
 
-// readableNotebooks lists those that are open.
-func (x *exchange) readableNotebooks() ([]openNotebook, error) {
-	list, err := upstream.Read[struct {
-		Notebooks []openNotebook `json:"notebooks"`
-	}](x.ctx, x.kernel, "/api/notebook/lsNotebooks", ignoredFields{})
-	return slices.DeleteFunc(list.Notebooks, func(notebook openNotebook) bool { return notebook.Closed || !x.grant.CanRead(notebook.ID) }), err
-}
-
 func searchDocuments(x *exchange, search *documentSearch) error {
 	if search.Flashcard {
 		return notOffered("flashcard decks are shared by all notebooks; search without the argument flashcard")
 	}
-	notebooks, err := x.readableNotebooks()
+	list, err := upstream.Read[struct {
+		Notebooks []openNotebook `json:"notebooks"`
+	}](x.ctx, x.kernel, "/api/notebook/lsNotebooks", ignoredFields{})
 	if err != nil {
 		return err
 	}
 	words := strings.Fields(*search.Keywords)
-	var rows []indexRow
-	if len(words) > 0 {
-		if rows, err = x.confirmedRows(search.statement(x.grant.Scope(), words)); err != nil {
-			return err
-		}
+	rows, err := x.notes.Index.For(x.grant).FindDocuments(x.ctx, words, search.ExcludeIDs, searchLimit)
+	if err != nil {
+		return err
 	}
 	found := []foundDocument{}
-	for _, notebook := range notebooks {
-		if name := strings.ToLower(notebook.Name); !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, strings.ToLower(word)) }) {
+	for _, notebook := range list.Notebooks {
+		lacks := func(word string) bool {
+			return !strings.Contains(strings.ToLower(notebook.Name), strings.ToLower(word))
+		}
+		if !x.grant.Reads(upstream.Location{Notebook: notebook.ID}) {
+			notebook.Icon = ""
+		} else if !notebook.Closed && !slices.ContainsFunc(words, lacks) {
 			found = append(found, foundDocument{notebook.ID, notebook.Icon, notebook.Name + "/", "/"})
 		}
 		for _, row := range rows {
@@ -163,20 +264,4 @@ func searchDocuments(x *exchange, search *documentSearch) error {
 		return cmp.Or(inexact(a)-inexact(b), strings.Compare(a.TitlePath, b.TitlePath))
 	})
 	return x.answer(found)
-}
-
-func (s *documentSearch) statement(scope sqlscope.Scope, words []string) string {
-	phrase := strings.Join(words, " ")
-	conditions := []string{isDocument, scope.Readable("b.box")}
-	if kramdown.IsID(phrase) {
-		conditions, words = append(conditions, "b.id = "+sqlscope.Literal(phrase)), nil
-	}
-	for _, word := range words {
-		conditions = append(conditions, inAny(word, "b.hpath", "b.name", "b.alias", "b.memo"))
-	}
-	for _, id := range s.ExcludeIDs {
-		conditions = append(conditions, "NOT "+inAny(id, "b.path"))
-	}
-	return fmt.Sprintf("SELECT DISTINCT %s FROM main.blocks b WHERE %s ORDER BY b.content = %s COLLATE NOCASE DESC, b.updated DESC LIMIT %d",
-		indexColumns, allOf(conditions), sqlscope.Literal(phrase), searchLimit)
 }

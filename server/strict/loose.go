@@ -24,6 +24,14 @@ var namesAValue = regexp.MustCompile(`(^|_)(id|root|tag|prefix|cursor|version|ke
 // DecodeLoosely is Decode for a tool's arguments, which models and their clients often send as strings.
 // A value with just one reading as its declared type is rewritten first, so what is checked is what runs.
 func DecodeLoosely(body []byte, target any) error {
+	if err := ReadLoosely(body, target); err != nil {
+		return err
+	}
+	return Validate(target)
+}
+
+// ReadLoosely is DecodeLoosely without Validate.
+func ReadLoosely(body []byte, target any) error {
 	body = respell(bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark)), reflect.TypeOf(target))
 	if err := checkBreadth(body); err != nil {
 		return err
@@ -32,7 +40,7 @@ func DecodeLoosely(body []byte, target any) error {
 	if err := json.Unmarshal(body, new(jsontext.Value)); err != nil && len(body) > 0 {
 		return explain(err, reflect.TypeOf(target).Elem())
 	}
-	return Decode(body, target)
+	return read(body, target)
 }
 
 // respell gives value in the JSON kind that goType takes. What it cannot read stays as it is, for Decode to refuse.

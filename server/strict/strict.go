@@ -69,13 +69,20 @@ func wholeNumber(decoder *jsontext.Decoder, into *int) error {
 // Decode fills the struct at target from one JSON object and checks its validate tags.
 // Unknown or duplicate keys and trailing data are refused. No body at all counts as {}.
 func Decode(body []byte, target any) error {
+	if err := read(body, target); err != nil {
+		return err
+	}
+	return Validate(target)
+}
+
+func read(body []byte, target any) error {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, byteOrderMark))
 	if len(body) > 0 {
 		if err := json.Unmarshal(body, target, decoding); err != nil {
 			return explain(err, reflect.TypeOf(target).Elem())
 		}
 	}
-	return Validate(target)
+	return nil
 }
 
 func explain(err error, arguments reflect.Type) error {

@@ -2,17 +2,27 @@ package tools
 
 import (
 	"context"
-	"fmt"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/query"
 	"gatewayd/server/notes/query/search"
 	"gatewayd/server/problem"
-	"gatewayd/upstream/sqlscope"
 )
 
-const hitColumns = "b.id, b.root_id, b.box, b.hpath, b.type, b.updated, b.content"
+// listBlocks gives one page of a listing. first finds its leading rows, as many as it is asked for.
+func (t *Table) listBlocks(ctx context.Context, grant *guard.Grant, page HitPage, first func(count int) ([]query.Block, error)) (hitList, error) {
+	return t.hits(ctx, grant, page, func(count int) (hits []search.Hit, err error) {
+		blocks, err := first(count)
+		for _, block := range blocks {
+			hits = append(hits, search.Hit{
+				ID: block.ID, DocumentID: block.RootID, NotebookID: block.Box, TitlePath: block.TitlePath,
+				Type: block.Type, Updated: block.Updated, Content: block.Content,
+			})
+		}
+		return hits, err
+	})
+}
 
 type recentArguments struct {
 	NotebookID string `json:"notebook_id" validate:"omitempty,notebook"`
@@ -27,15 +37,8 @@ func (t *Table) getRecentlyUpdatedDocuments() *Tool {
 	}, func(arguments *recentArguments, _ guard.Caller) (guard.Request, error) {
 		return readOf(guard.Notebook, arguments.NotebookID), nil
 	}, func(ctx context.Context, grant *guard.Grant, arguments *recentArguments) (hitList, error) {
-		where := "1"
-		if arguments.NotebookID != "" {
-			where = "b.box = " + sqlscope.Literal(arguments.NotebookID)
-		}
-		return t.hits(ctx, grant, arguments.HitPage, func(count int) ([]search.Hit, error) {
-			// Times are in whole seconds; within one, the row indexed last changed last.
-			return query.Lookup[search.Hit](ctx, t.notes.Index.For(grant), fmt.Sprintf(
-				"SELECT DISTINCT %s FROM (SELECT b.rowid AS r FROM documents b WHERE %s ORDER BY b.updated DESC, b.rowid DESC LIMIT -1) CROSS JOIN blocks b ON b.rowid = r LIMIT %d",
-				hitColumns, where, count))
+		return t.listBlocks(ctx, grant, arguments.HitPage, func(count int) ([]query.Block, error) {
+			return t.notes.Index.For(grant).RecentDocuments(ctx, arguments.NotebookID, count)
 		})
 	})
 }
@@ -57,14 +60,10 @@ func (t *Table) getBacklinks() *Tool {
 		}
 		return on(guard.Block, arguments.DocumentID+arguments.BlockID, audit.Read), nil
 	}, func(ctx context.Context, grant *guard.Grant, arguments *backlinkArguments) (hitList, error) {
-		id, column := arguments.DocumentID+arguments.BlockID, "def_block_id"
-		if arguments.DocumentID != "" && grant.Location(id).DocumentID() == id {
-			column = "def_block_root_id"
-		}
-		return t.hits(ctx, grant, arguments.HitPage, func(count int) ([]search.Hit, error) {
-			return query.Lookup[search.Hit](ctx, t.notes.Index.For(grant), fmt.Sprintf(
-				"SELECT DISTINCT %s FROM blocks b WHERE b.id IN (SELECT block_id FROM refs WHERE %s = %s) ORDER BY b.updated DESC, b.id LIMIT %d",
-				hitColumns, column, sqlscope.Literal(id), count))
+		id := arguments.DocumentID + arguments.BlockID
+		target := query.LinkTarget{ID: id, Inside: grant.Location(id).DocumentID() == arguments.DocumentID}
+		return t.listBlocks(ctx, grant, arguments.HitPage, func(count int) ([]query.Block, error) {
+			return t.notes.Index.For(grant).Backlinks(ctx, target, nil, count)
 		})
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/upstream"
 )
 
 type noArguments struct{}
@@ -14,6 +15,13 @@ type listedNotebook struct {
 	Name        string            `json:"name"`
 	Closed      bool              `json:"closed"`
 	Permissions audit.Permissions `json:"permissions" doc:"Yours: R read, W write, D delete, move out or roll back."`
+	Pages       []listedPage      `json:"pages,omitempty" doc:"Documents at and below which you have more."`
+}
+
+type listedPage struct {
+	ID          string            `json:"id"`
+	Path        string            `json:"path"`
+	Permissions audit.Permissions `json:"permissions"`
 }
 
 type notebookList struct {
@@ -32,9 +40,15 @@ func (t *Table) listNotebooks() *Tool {
 			return notebookList{}, err
 		}
 		list := notebookList{Warning: t.guard.Learn(notebooks)}
-		for _, notebook := range notebooks {
-			list.Notebooks = append(list.Notebooks, listedNotebook{notebook.ID, notebook.Name, notebook.Closed, grant.On(notebook.ID)})
+		pages, err := t.notes.Index.For(grant).PagesWithOwnRules(ctx)
+		byNotebook := map[string][]listedPage{}
+		for _, page := range pages {
+			byNotebook[page.Box] = append(byNotebook[page.Box], listedPage{page.ID, page.TitlePath, grant.At(page.Location())})
 		}
-		return list, nil
+		for _, notebook := range notebooks {
+			permissions := grant.At(upstream.Location{Notebook: notebook.ID})
+			list.Notebooks = append(list.Notebooks, listedNotebook{notebook.ID, notebook.Name, notebook.Closed, permissions, byNotebook[notebook.ID]})
+		}
+		return list, err
 	})
 }

@@ -30,7 +30,7 @@ type sqlRows struct {
 func (t *Table) querySQL() *Tool {
 	return define(About{
 		Name: "query_sql", Somewhere: audit.Read,
-		Summary: "Run a read-only SELECT on SiYuan's index, which holds only your readable notebooks.",
+		Summary: "Run a read-only SELECT on SiYuan's index, which holds only what you can read.",
 		Details: "Tables: blocks(id, parent_id, root_id, box, path, hpath, name, alias, memo, tag, content, markdown, type, subtype, ial, created, updated), " +
 			"refs(block_id, root_id, def_block_id, def_block_root_id, content), attributes(block_id, name, value), spans, assets. " +
 			"box is the notebook, root_id the document.",

@@ -9,6 +9,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/server/strict"
 	"gatewayd/upstream"
@@ -119,18 +120,13 @@ func on(kind guard.Kind, id string, permissions audit.Permissions) guard.Request
 	return guard.Request{Targets: []guard.Target{{Kind: kind, ID: id, Needs: permissions}}}
 }
 
-// readOf needs R on the target's notebook or, with no target, on any.
+// readOf needs R on something at or below the target or, with no target, anywhere. The tool must read through a query.Reader.
 func readOf(kind guard.Kind, id string) guard.Request {
 	if id == "" {
 		return guard.Request{Any: audit.Read}
 	}
-	return on(kind, id, audit.Read)
+	return guard.Request{Targets: []guard.Target{{Kind: kind, ID: id, Needs: audit.Read, Somewhere: true}}}
 }
 
-// requireDocument refuses a block that is not a document: many kernel calls would act on its whole document.
-func requireDocument(grant *guard.Grant, argument, id string) error {
-	if documentID := grant.Location(id).DocumentID(); documentID != id {
-		return problem.Invalid("%s %s is a block inside document %s, not a document", argument, id, documentID)
-	}
-	return nil
-}
+// Deprecated: use query.RequireDocument.
+var requireDocument = query.RequireDocument

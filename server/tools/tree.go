@@ -4,11 +4,13 @@ import (
 	"context"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
+	"gatewayd/upstream"
 )
-
-const documentsPerPage = 2000
 
 type treeArguments struct {
 	ID    string `json:"id" validate:"omitempty,notebook" doc:"A notebook or a document. All readable notebooks by default."`
@@ -17,18 +19,17 @@ type treeArguments struct {
 }
 
 type treeNode struct {
-	ID         string      `json:"id"`
-	Name       string      `json:"name"`
-	Path       string      `json:"path"`
-	NotebookID string      `json:"notebook_id"`
-	ChildCount int         `json:"child_count" doc:"Direct children, also those below the depth."`
-	Children   []*treeNode `json:"children"`
-
-	storagePath string
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	Path       string     `json:"path"`
+	NotebookID string     `json:"notebook_id"`
+	TitleOnly  bool       `json:"title_only,omitzero" doc:"You can read only some documents below this one."`
+	ChildCount int        `json:"child_count" doc:"Direct children, also those below the depth."`
+	Children   []treeNode `json:"children"`
 }
 
 type documentTree struct {
-	Documents []*treeNode `json:"documents"`
+	Documents []treeNode `json:"documents"`
 	More
 }
 
@@ -40,64 +41,75 @@ func (t *Table) getDocumentTree() *Tool {
 		Keywords: "tree, hierarchy, folder, browse, children, structure, 文档树, 目录, 层级, 子文档, 结构",
 	}, func(arguments *treeArguments, _ guard.Caller) (guard.Request, error) {
 		return readOf(guard.NotebookOrBlock, arguments.ID), nil
-	}, func(ctx context.Context, grant *guard.Grant, arguments *treeArguments) (documentTree, error) {
+	}, func(ctx context.Context, grant *guard.Grant, arguments *treeArguments) (tree documentTree, err error) {
 		offset, err := arguments.offset()
 		if err != nil {
-			return documentTree{}, err
+			return tree, err
 		}
-		roots, err := t.treeRoots(ctx, grant, arguments.ID)
+		reader := t.notes.Index.For(grant)
+		tops, err := treeTops(ctx, grant, reader, arguments.ID)
 		if err != nil {
-			return documentTree{}, err
+			return tree, err
 		}
-		var top []*treeNode
+		roots := make([]*query.Node, len(tops))
+		var listing errgroup.Group
+		listing.SetLimit(4)
+		for i, top := range tops {
+			listing.Go(func() (err error) {
+				roots[i], err = reader.Tree(ctx, top, query.TreeOptions{Depth: max(arguments.Depth, 1)})
+				return err
+			})
+		}
+		if err := listing.Wait(); err != nil {
+			return tree, err
+		}
+		page := treePage{from: offset}
 		for _, root := range roots {
-			if err := t.growTree(ctx, root, max(arguments.Depth, 1)); err != nil {
-				return documentTree{}, err
-			}
-			top = append(top, root.Children...)
+			tree.Documents = append(tree.Documents, page.take(root.Children)...)
 		}
-		page := treePage{from: offset, to: offset + documentsPerPage}
-		tree := documentTree{Documents: page.prune(top)}
-		if page.seen > page.to {
-			tree.NextCursor = strconv.Itoa(page.to)
+		if page.full {
+			tree.NextCursor = strconv.Itoa(page.seen)
 		}
 		return tree, nil
 	})
 }
 
-func (t *Table) treeRoots(ctx context.Context, grant *guard.Grant, id string) ([]*treeNode, error) {
-	location := grant.Location(id)
-	switch {
+func treeTops(ctx context.Context, grant *guard.Grant, reader *query.Reader, id string) (tops []upstream.Location, err error) {
+	switch location := grant.Location(id); {
 	case id == "":
-		notebooks, err := t.kernel.Notebooks(ctx)
-		var roots []*treeNode
+		notebooks, err := reader.OpenNotebooks(ctx)
 		for _, notebook := range notebooks {
-			if !notebook.Closed && grant.CanRead(notebook.ID) {
-				roots = append(roots, &treeNode{NotebookID: notebook.ID, storagePath: "/"})
-			}
+			tops = append(tops, upstream.Location{Notebook: notebook.ID, Path: "/"})
 		}
-		return roots, err
+		return tops, err
 	case location.Notebook == "" || location.Notebook == id:
-		return []*treeNode{{NotebookID: id, storagePath: "/"}}, nil
+		return []upstream.Location{{Notebook: id, Path: "/"}}, nil
+	default:
+		return []upstream.Location{location}, query.RequireDocument(grant, "id", id)
 	}
-	if err := requireDocument(grant, "id", id); err != nil {
-		return nil, err
-	}
-	titlePath, err := t.kernel.TitlePath(ctx, id)
-	return []*treeNode{{NotebookID: location.Notebook, Path: titlePath, storagePath: location.Path}}, err
 }
 
-// treePage keeps the nodes whose place in reading order is in [from, to), and their ancestors.
-type treePage struct{ from, to, seen int }
+// treePage takes the nodes from a position in reading order on, with their ancestors, until a page is full.
+type treePage struct {
+	from, seen, bytes int
+	full              bool
+}
 
-func (p *treePage) prune(nodes []*treeNode) []*treeNode {
-	kept := nodes[:0]
+// nodeBytes is the JSON of a node without its name and its path.
+const nodeBytes = 125
+
+func (p *treePage) take(nodes []*query.Node) (taken []treeNode) {
 	for _, node := range nodes {
-		inside := p.from <= p.seen && p.seen < p.to
-		p.seen++
-		if node.Children = p.prune(node.Children); inside || len(node.Children) > 0 {
-			kept = append(kept, node)
+		inside := p.seen >= p.from
+		if p.full = p.full || p.bytes > hitPageBytes; p.full {
+			break
+		}
+		if p.seen++; inside {
+			p.bytes += nodeBytes + len(node.Title) + len(node.TitlePath)
+		}
+		if children := p.take(node.Children); inside || len(children) > 0 {
+			taken = append(taken, treeNode{node.ID, node.Title, node.TitlePath, node.Notebook, node.OnTheWay, node.ChildCount, children})
 		}
 	}
-	return kept
+	return taken
 }
