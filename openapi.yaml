@@ -883,6 +883,20 @@ paths:
                           items:
                             type: string
                             enum: [R, W, D, NONE]
+                        pages:
+                          type: array
+                          description: Documents at and below which you have more.
+                          items:
+                            type: object
+                            properties:
+                              id: {type: string}
+                              path: {type: string}
+                              permissions:
+                                type: array
+                                items:
+                                  type: string
+                                  enum: [R, W, D, NONE]
+                            required: [id, path, permissions]
                       required: [id, name, closed, permissions]
                   warning: {type: string}
                 required: [notebooks]
@@ -1016,6 +1030,7 @@ paths:
                         name: {type: string}
                         path: {type: string}
                         notebook_id: {type: string}
+                        title_only: {type: boolean, description: You can read only some documents below this one.}
                         child_count: {type: integer, description: 'Direct children, also those below the depth.'}
                         children:
                           type: array
@@ -1173,7 +1188,7 @@ paths:
   /v1/tools/query_sql:
     post:
       operationId: query_sql
-      summary: 'Run a read-only SELECT on SiYuan''s index, which holds only your readable notebooks. Tables: blocks(id, parent_id, root_id, box, path, hpath, name, alias, memo, tag, content, markdown, type, subtype, ial, created, updated), refs(block_id, root_id, def_block_id, def_block_root_id, content), attributes(block_id, name, value), spans, assets. box is the notebook, root_id the document.'
+      summary: 'Run a read-only SELECT on SiYuan''s index, which holds only what you can read. Tables: blocks(id, parent_id, root_id, box, path, hpath, name, alias, memo, tag, content, markdown, type, subtype, ial, created, updated), refs(block_id, root_id, def_block_id, def_block_root_id, content), attributes(block_id, name, value), spans, assets. box is the notebook, root_id the document.'
       requestBody:
         content:
           application/json:
