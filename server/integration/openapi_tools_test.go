@@ -12,7 +12,8 @@ func (c *conformance) checkTools(g *servertest.Gateway, owner *kerneltest.Kernel
 		c.t.Helper()
 		return c.check(http.MethodPost, "/v1/tools/"+name, g.Tool(name, arguments)).Want(http.StatusOK)
 	}
-	target := owner.CreateDoc(work, "/Plans/Target", "# Heading\n\nwords #tag#")
+	asset := owner.Upload("plan.txt", []byte("bytes"))
+	target := owner.CreateDoc(work, "/Plans/Target", "# Heading\n\nwords #tag# [plan]("+asset+")")
 	owner.CreateDoc(work, "/Source", "see (("+target+" 'Target'))")
 	owner.Flush()
 
@@ -23,6 +24,7 @@ func (c *conformance) checkTools(g *servertest.Gateway, owner *kerneltest.Kernel
 	call("get_document_tree", args{"id": work, "depth": 2})
 	call("get_document_content", args{"document_id": target, "max_chars": 5})
 	call("get_document_outline", args{"document_id": target})
+	call("get_asset", args{"document_id": target, "path": asset})
 	call("get_backlinks", args{"document_id": target})
 	call("list_all_tags", nil)
 	call("query_sql", args{"stmt": "SELECT id, NULL AS nothing_here FROM blocks"})
@@ -35,6 +37,7 @@ func (c *conformance) checkTools(g *servertest.Gateway, owner *kerneltest.Kernel
 		SnapshotID  string   `json:"snapshot_id"`
 	}
 	call("append_to_daily_note", args{"notebook_id": work, "content": "today"})
+	call("get_daily_notes", args{"notebook_id": work})
 	call("create_document", args{"notebook_id": work, "path": "/New", "content": "one", "dry_run": true})
 	call("create_document", args{"notebook_id": work, "path": "/New", "content": "one"}).Into(&written)
 	id := written.DocumentID

@@ -149,11 +149,14 @@ func TestTagsAreAllListedAndCountedByDocument(t *testing.T) {
 		w.Owner.CreateDoc(w.Work, "/Many", many.String())
 		w.Owner.CreateDoc(w.Work, "/Twice", "one #twice#\n\ntwo #twice# #R&D#\n\nthree #twice/child#\n\nfour #twicely#")
 		w.Owner.Flush()
-		var listed struct {
-			Tags []struct{} `json:"tags"`
+		var first, second struct {
+			Tags       []struct{} `json:"tags"`
+			NextCursor string     `json:"next_cursor"`
 		}
-		if w.Tool("list_all_tags", args{"prefix": "many/"}).Into(&listed); len(listed.Tags) != 600 {
-			t.Errorf("listed %d tags, want 600", len(listed.Tags))
+		w.Tool("list_all_tags", args{"prefix": "many/"}).Into(&first)
+		w.Tool("list_all_tags", args{"prefix": "many/", "cursor": first.NextCursor}).Into(&second)
+		if len(first.Tags)+len(second.Tags) != 600 || second.NextCursor != "" {
+			t.Errorf("listed %d and %d tags, want 600", len(first.Tags), len(second.Tags))
 		}
 		w.Tool("list_all_tags", args{"depth": 1}).Want(http.StatusOK, `{"label":"twice","document_count":1}`, `{"label":"many","document_count":1}`).Lacks("amp")
 		for tag, want := range map[string]int{"#twice#": 3, "R&D": 1, "twi": 0} {

@@ -129,8 +129,13 @@ func (h *handler) run(ctx context.Context, caller guard.Caller, params *sdk.Call
 	return guard.Do(ctx, h.Guard, caller, call.Request(), call.Run)
 }
 
-// reply repeats the value as text, for clients that show a model nothing else.
+// reply repeats the value as text, for clients that show a model nothing else. An image goes once, as image content.
 func reply(value any) *sdk.CallToolResult {
+	if asset, ok := value.(tools.Asset); ok && asset.IsImage() {
+		described := reply(tools.Asset{MediaType: asset.MediaType, Note: asset.Note})
+		described.Content = append([]sdk.Content{&sdk.ImageContent{MIMEType: asset.MediaType, Data: asset.Content}}, described.Content...)
+		return described
+	}
 	text := problem.JSON(value)
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text)}
 }

@@ -32,8 +32,9 @@ type Notes struct {
 
 // New makes Notes. It does not contact the kernel.
 func New(kernel *upstream.Client, remoteHosts func() []string) *Notes {
-	filter := content.New(content.Config{Kernel: kernel, RemoteHosts: remoteHosts})
-	return &Notes{Kernel: kernel, Content: filter, Index: query.New(kernel), Search: search.New(kernel)}
+	index := query.New(kernel)
+	filter := content.New(content.Config{Kernel: kernel, Index: index, RemoteHosts: remoteHosts})
+	return &Notes{Kernel: kernel, Content: filter, Index: index, Search: search.New(kernel)}
 }
 
 // Close frees the embedded SQLite.

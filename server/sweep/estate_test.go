@@ -30,6 +30,8 @@ type place struct {
 	// blocks has all of the document's blocks.
 	blocks []string
 	tag    string
+	// asset is a file that only this document links to.
+	asset string
 }
 
 // database is one of SiYuan's, kept in the private notebook. The sample workspace has none.
@@ -86,6 +88,15 @@ func (e *estate) appendTo(documentID, markdown string) {
 	e.Owner.Call("/api/block/appendBlock", args{"parentID": documentID, "dataType": "markdown", "data": markdown}, nil)
 }
 
+// attach links a document to a new file, and makes it today's daily note.
+func (e *estate) attach(documentID, content string) (asset string) {
+	asset = e.Owner.Upload(documentID+"file.txt", []byte(content))
+	e.appendTo(documentID, "[file]("+asset+")")
+	today := time.Now().Format("20060102")
+	e.Owner.Call("/api/attr/setBlockAttrs", args{"id": documentID, "attrs": args{"custom-dailynote-" + today: today}}, nil)
+	return asset
+}
+
 func (e *estate) furnishPrivate() {
 	p := place{notebook: e.Private, heading: newID(), paragraph: newID(), task: newID(), tag: bait}
 	p.document = e.Owner.CreateDoc(e.Private, "/"+secret+" title", strings.NewReplacer("SECRET", secret).Replace(fmt.Sprintf(`# SECRET heading
@@ -104,7 +115,7 @@ SECRET soon deleted
 	p.sibling = e.Owner.CreateDoc(e.Private, "/"+secret+" title/"+secret+" child", secret)
 	e.Owner.Call("/api/attr/setBlockAttrs", args{"id": p.document, "attrs": args{"tags": secret + "doc", "bookmark": "shared"}}, nil)
 	e.Owner.Call("/api/notebook/setNotebookConf", args{"notebook": e.Private, "conf": args{"dailyNoteSavePath": "/" + secret, "icon": secret}}, nil)
-	p.blocks = []string{p.heading, p.paragraph, p.task}
+	p.blocks, p.asset = []string{p.heading, p.paragraph, p.task}, e.attach(p.document, secret)
 	e.private = p
 	if e.Owner.Real {
 		e.addDatabase()
@@ -189,6 +200,7 @@ func (e *estate) furnish(notebook string) place {
 	p.document = e.Owner.CreateDoc(notebook, fmt.Sprintf("/Plan %d", e.documents), strings.NewReplacer(
 		"OWN", deskMark, "REF", dynamic(e.lender), "DELETED", dynamic(e.deleted), "LENDER", e.lender, "SECRET", secret, "PRIVATE", e.Private,
 		"HEADING", p.heading, "PARAGRAPH", p.paragraph, "TASK", p.task, "TAG", p.tag, "DATABASE", mirror).Replace(borrowingDocument))
+	p.asset = e.attach(p.document, "a plain file")
 	e.appendTo(p.document, "at second hand "+dynamic(p.paragraph)+"\n\nlast")
 	p.blocks = kramdown.Parse(e.Owner.Kramdown(p.document)).IDs()
 	p.sibling = e.Owner.CreateDoc(notebook, fmt.Sprintf("/Plan %d/Child", e.documents), "")

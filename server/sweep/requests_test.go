@@ -125,6 +125,8 @@ func (s scene) particular(operationAndArgument string) ([]any, bool) {
 		return anys(newID(), s.private.document, s.lender, s.deleted), true
 	case "createDocWithMd path", "create_document path":
 		return anys("/Swept "+newID(), "/../"+s.Private+"/x"), true
+	case "get_asset path":
+		return anys(s.here.asset, s.there.asset, "assets/../"+s.Private+storagePath(s.private.document)), true
 	case "getIDsByHPath path":
 		return anys("/Plan 1", "/"), true
 	case "listDocsByPath path", "listDocTree path", "getHPathByPath path":

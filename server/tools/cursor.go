@@ -3,7 +3,8 @@ package tools
 import (
 	"strconv"
 
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/content"
+	"gatewayd/server/problem"
 )
 
 // Paged is embedded in the arguments of a tool whose result is a list that may be cut short.
@@ -23,13 +24,19 @@ func (p Paged) offset() (int, error) {
 	}
 	offset, err := strconv.ParseUint(p.Cursor, 10, 24)
 	if err != nil {
-		return 0, notes.ErrBadCursor
+		return 0, content.ErrBadCursor
 	}
 	return int(offset), nil
 }
 
-// cut takes one page from items, which start at offset in the whole list.
+// cut takes one page from items, which start at offset in the whole list. The page has at most limit items,
+// and no more than fit in content.PageBytes, but always one.
 func cut[Item any](items []Item, offset, limit int) ([]Item, More) {
+	for i, room := 0, content.PageBytes; i < min(limit, len(items)); i++ {
+		if room -= len(problem.JSON(items[i])) + len(","); room < 0 {
+			limit = max(i, 1)
+		}
+	}
 	if len(items) <= limit {
 		return items, More{}
 	}

@@ -48,6 +48,8 @@ func New(config Config) *Table {
 		t.getDocumentTree(),
 		t.getDocumentContent(),
 		t.getDocumentOutline(),
+		t.getDailyNotes(),
+		t.getAsset(),
 		t.getBacklinks(),
 		t.listAllTags(),
 		t.querySQL(),

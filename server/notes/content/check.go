@@ -51,6 +51,9 @@ func (f *Filter) Check(ctx context.Context, grant *guard.Grant, before, after *a
 	if checked.Needs, err = f.requireLinks(ctx, grant, before, after); err != nil {
 		return Checked{}, err
 	}
+	if err := f.requireAssets(ctx, grant, before, after); err != nil {
+		return Checked{}, err
+	}
 	if err := f.completeAnchors(ctx, grant, before, after, dialect); err != nil {
 		return Checked{}, err
 	}

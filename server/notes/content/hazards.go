@@ -11,6 +11,7 @@ import (
 	"gatewayd/audit"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/content/inert"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 )
 
@@ -108,7 +109,7 @@ func (f *Filter) CheckAttributes(grant *guard.Grant, stored, changes map[string]
 	for _, written := range slices.Sorted(maps.Keys(changes)) {
 		name, value := strings.ToLower(written), strings.TrimSpace(changes[written])
 		// Whether a hidden value was guessed right must make no difference.
-		if value == stored[name] && showsAttribute(name) {
+		if value == stored[name] && query.ShowsAttribute(name) {
 			continue
 		}
 		if reachesOut(name) {

@@ -11,6 +11,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
 	"gatewayd/upstream/document"
@@ -75,7 +76,7 @@ func linkOf(node *ast.Node) (link, bool) {
 
 // reachesOut reports whether an attribute ties its block to a database or a deck, which lie outside all notebooks.
 func reachesOut(name string) bool {
-	return name == "custom-avs" || name == "custom-riff-decks" || !showsAttribute(name)
+	return name == "custom-avs" || name == "custom-riff-decks" || !query.ShowsAttribute(name)
 }
 
 // requireLinks has the guard decide on the links that after has and before has not.

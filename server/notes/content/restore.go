@@ -8,6 +8,7 @@ import (
 	"github.com/88250/lute/ast"
 
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream/document"
 )
 
@@ -16,7 +17,7 @@ func restoreAttributes(before, after *ast.Node) {
 	hidden := map[string][][]string{}
 	for node := range document.Nodes(before) {
 		for _, attribute := range node.KramdownIAL {
-			if node.ID != "" && !showsAttribute(attribute[0]) {
+			if node.ID != "" && !query.ShowsAttribute(attribute[0]) {
 				hidden[node.ID] = append(hidden[node.ID], slices.Clone(attribute))
 			}
 		}
@@ -40,16 +41,21 @@ func (f *Filter) completeAnchors(ctx context.Context, grant *guard.Grant, before
 	editAnchors(before, func(blockID string, anchor *ref) {
 		stored[anchor.target], isStored[*anchor] = append(stored[anchor.target], storedAnchor{blockID, anchor.text}), true
 	})
-	var wanted []ref
+	var wanted []query.Anchor
+	asked := map[string]bool{}
 	editAnchors(after, func(_ string, anchor *ref) {
-		if !isStored[*anchor] {
-			wanted = append(wanted, *anchor)
+		if !isStored[*anchor] && !asked[anchor.target] {
+			asked[anchor.target] = true
+			wanted = append(wanted, query.Anchor{Target: anchor.target, Text: anchor.text})
+			for _, held := range stored[anchor.target] {
+				wanted = append(wanted, query.Anchor{Target: anchor.target, Text: held.text})
+			}
 		}
 	})
 	if len(wanted) == 0 {
 		return nil
 	}
-	targets, err := f.anchorTargets(ctx, grant, wanted)
+	targets, err := f.config.Index.For(grant).AnchorTargets(ctx, wanted)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/88250/lute/ast"
 
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream"
 	"gatewayd/upstream/document"
 )
@@ -28,20 +29,20 @@ func (f *Filter) Read(ctx context.Context, grant *guard.Grant, at upstream.Locat
 // A dynamic anchor stays if its target vouches for it today. Otherwise it becomes the target's present text, or Placeholder.
 func (f *Filter) Show(ctx context.Context, grant *guard.Grant, roots ...*ast.Node) error {
 	roots = slices.DeleteFunc(slices.Clone(roots), func(root *ast.Node) bool { return root == nil })
-	var anchors []ref
+	var anchors []query.Anchor
 	for _, root := range roots {
 		for node := range document.Nodes(root) {
 			hideUnknown(node)
 		}
 		editAnchors(root, func(_ string, anchor *ref) {
-			anchors = append(anchors, *anchor)
+			anchors = append(anchors, query.Anchor{Target: anchor.target, Text: anchor.text})
 		})
 	}
 	if len(anchors) == 0 {
 		return nil
 	}
 	// On an error no target is known, and so no anchor shows.
-	targets, err := f.anchorTargets(ctx, grant, anchors)
+	targets, err := f.config.Index.For(grant).AnchorTargets(ctx, anchors)
 	for _, root := range roots {
 		editAnchors(root, func(_ string, anchor *ref) {
 			if target, readable := targets[anchor.target]; !readable {
@@ -59,7 +60,7 @@ func (f *Filter) Show(ctx context.Context, grant *guard.Grant, roots ...*ast.Nod
 func hideUnknown(node *ast.Node) {
 	unknown := node.Type == document.Unknown
 	node.KramdownIAL = slices.DeleteFunc(node.KramdownIAL, func(attribute []string) bool {
-		return !showsAttribute(attribute[0]) || unknown && attribute[0] != "id" && attribute[0] != "updated"
+		return !query.ShowsAttribute(attribute[0]) || unknown && attribute[0] != "id" && attribute[0] != "updated"
 	})
 	if unknown || node.Type == ast.NodeBlockRefDynamicText { // the latter is from before text marks
 		blank(node)
