@@ -1109,6 +1109,69 @@ paths:
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [document_id, notebook_id, title, headings]
         default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_daily_notes:
+    post:
+      operationId: get_daily_notes
+      summary: Read a notebook's daily notes, oldest first; the last seven days by default.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                notebook_id: {type: string}
+                from: {type: string, description: YYYY-MM-DD; six days before to by default.}
+                to: {type: string, description: 'YYYY-MM-DD, included; today by default.'}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              required: [notebook_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  notes:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        date: {type: string}
+                        document_id: {type: string}
+                        content: {type: string}
+                      required: [date, document_id, content]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [notes]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_asset:
+    post:
+      operationId: get_asset
+      summary: Look at an image, or get another file, that a document links to. Up to 3 MiB; a larger PNG or JPEG is scaled down.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                path: {type: string, description: 'As the document links to it: assets/…', maxLength: 4096}
+              required: [document_id, path]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  media_type: {type: string}
+                  content: {type: string, description: In Base64.}
+                  note: {type: string}
+                required: [media_type]
+        default: {$ref: '#/components/responses/Problem'}
   /v1/tools/get_backlinks:
     post:
       operationId: get_backlinks
