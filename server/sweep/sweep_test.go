@@ -29,7 +29,7 @@ type caller struct {
 
 // privateMarks are the private text, and the private ids at which nothing readable points.
 func (e *estate) privateMarks() []string {
-	return append([]string{privateMark, base64.StdEncoding.EncodeToString([]byte(secret)), e.private.document, e.private.sibling}, e.private.blocks...)
+	return append([]string{privateMark, strings.ToLower(base64.StdEncoding.EncodeToString([]byte(secret))), e.private.document, e.private.sibling}, e.private.blocks...)
 }
 
 // abridged is true under the race detector, which makes the sweep ten times slower. It then leaves out the named agents and MCP.
