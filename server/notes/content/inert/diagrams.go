@@ -109,7 +109,8 @@ var (
 	mermaidEntity = regexp.MustCompile(`#(\d+;)|#([a-zA-Z]+;)`)
 
 	diagramRuns = regexp.MustCompile(`(?im)(?:java|vb)script:\S|["'\s]on[a-z]{4,}\s*=\s*["']|@import|image-set\(|__proto__|securitylevel|dompurifyconfig|` +
-		`^\s*click\s+\S+\s+(?:call\s|\w+\s*$|\w+\s+"[^h])|^\s*callback\s+\S+\s+"|\\(?:href|includegraphics|html[a-z]+)\b`)
+		`\bclick\s+\S+\s+call\s|^\s*(?:graph|flowchart)\b(?s:.*)^\s*click\s+\S+\s+\w+\s*(?:$|"[^h])|` +
+		`^\s*callback\s+\S+\s+"|\\(?:href|includegraphics|html[a-z]+)\b`)
 	// The address follows each of these. Whatever does not look like one is refused as one.
 	diagramLoad = regexp.MustCompile(`(?i)(?:\burl\(|!\[[^\]]*\]\(|[{,\n]\s*["']?img["']?\s*:|"icon"\s*:|\b(?:image|shapefile|stylesheet)"?\s*=)` +
 		`\s*["']?([^\s"')]*)`)
