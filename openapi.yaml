@@ -1042,7 +1042,7 @@ paths:
   /v1/tools/get_document_content:
     post:
       operationId: get_document_content
-      summary: Read a document as Markdown, in pages if it is long. Refs and embeds are not expanded.
+      summary: Read a document as Markdown, in pages if it is long. For one section, pass heading_id and section_only. Refs and embeds are not expanded.
       requestBody:
         content:
           application/json:
@@ -1052,7 +1052,8 @@ paths:
                 document_id: {type: string}
                 include_block_ids: {type: boolean, description: 'Follow each block with {: id="…"}.'}
                 heading_id: {type: string, description: Start at this heading from get_document_outline.}
-                max_chars: {type: integer, description: The length of a page; 32000 by default., minimum: 0, maximum: 4000000}
+                section_only: {type: boolean, description: Stop at the end of that heading's section.}
+                max_chars: {type: integer, description: The length of a page; 32 KB by default., minimum: 0, maximum: 4000000}
                 cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
               required: [document_id]
               additionalProperties: false
@@ -1067,8 +1068,10 @@ paths:
                   document_id: {type: string}
                   notebook_id: {type: string}
                   title: {type: string}
+                  attributes: {type: object, description: 'Such as tags, alias and custom-…; on the first page.'}
                   content: {type: string}
                   version: {type: string, description: For update_document's expected_version. Only the last page's allows an overwrite.}
+                  note: {type: string}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [document_id, notebook_id, title, content, version]
         default: {$ref: '#/components/responses/Problem'}

@@ -2,17 +2,26 @@ package tools
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/88250/lute/ast"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/content"
+	"gatewayd/server/notes/query"
+	"gatewayd/server/problem"
+	"gatewayd/upstream/document"
 )
 
 type contentArguments struct {
 	DocumentID      string `json:"document_id" validate:"required,id"`
 	IncludeBlockIDs bool   `json:"include_block_ids" doc:"Follow each block with {: id=\"…\"}."`
 	HeadingID       string `json:"heading_id" validate:"omitempty,id" doc:"Start at this heading from get_document_outline."`
-	MaxChars        int    `json:"max_chars" validate:"min=0,max=4000000" doc:"The length of a page; 32000 by default."`
+	SectionOnly     bool   `json:"section_only" doc:"Stop at the end of that heading's section."`
+	MaxChars        int    `json:"max_chars" validate:"min=0,max=4000000" doc:"The length of a page; 32 KB by default."`
 	Paged
 }
 
@@ -24,40 +33,87 @@ type documentHeader struct {
 
 type documentContent struct {
 	documentHeader
-	Content string `json:"content"`
-	Version string `json:"version" doc:"For update_document's expected_version. Only the last page's allows an overwrite."`
+	Attributes map[string]string `json:"attributes,omitempty" doc:"Such as tags, alias and custom-…; on the first page."`
+	Content    string            `json:"content"`
+	Version    string            `json:"version" doc:"For update_document's expected_version. Only the last page's allows an overwrite."`
+	Note       string            `json:"note,omitzero"`
 	More
 }
 
-func (t *Table) readDocument(ctx context.Context, grant *guard.Grant, id string) (notes.Document, documentHeader, error) {
-	if err := requireDocument(grant, "document_id", id); err != nil {
-		return notes.Document{}, documentHeader{}, err
+func (t *Table) readDocument(ctx context.Context, grant *guard.Grant, id string) (*ast.Node, documentHeader, error) {
+	if err := query.RequireDocument(grant, "document_id", id); err != nil {
+		return nil, documentHeader{}, err
 	}
-	document, err := t.notes.Read(ctx, grant, id)
-	return document, documentHeader{id, grant.Location(id).Notebook, document.Shown.Title}, err
+	at := grant.Location(id)
+	shown, err := t.notes.Content.Read(ctx, grant, at)
+	if err != nil {
+		return nil, documentHeader{}, err
+	}
+	return shown, documentHeader{id, at.Notebook, shown.IALAttr("title")}, nil
 }
 
 func (t *Table) getDocumentContent() *Tool {
 	return define(About{
 		Name: "get_document_content", Somewhere: audit.Read,
 		Summary:  "Read a document as Markdown, in pages if it is long.",
-		Details:  "Refs and embeds are not expanded.",
-		Keywords: "read note, open document, get content, 读取文档, 阅读笔记, 查看, 内容, 打开",
+		Details:  "For one section, pass heading_id and section_only. Refs and embeds are not expanded.",
+		Keywords: "read note, open document, get content, read section, 读取文档, 阅读笔记, 查看, 内容, 打开",
 	}, func(arguments *contentArguments, _ guard.Caller) (guard.Request, error) {
+		if arguments.SectionOnly && arguments.HeadingID == "" {
+			return guard.Request{}, problem.Invalid("section_only needs heading_id; get_document_outline lists the headings")
+		}
 		return on(guard.Block, arguments.DocumentID, audit.Read), nil
 	}, func(ctx context.Context, grant *guard.Grant, arguments *contentArguments) (documentContent, error) {
-		document, header, err := t.readDocument(ctx, grant, arguments.DocumentID)
+		shown, header, err := t.readDocument(ctx, grant, arguments.DocumentID)
 		if err != nil {
 			return documentContent{}, err
 		}
-		page, err := t.notes.Page(grant, document, notes.PageRequest{
-			Cursor: arguments.Cursor, StartID: arguments.HeadingID, MaxChars: arguments.MaxChars, IncludeIDs: arguments.IncludeBlockIDs,
+		page, err := t.notes.Content.Page(grant, shown, content.PageRequest{
+			Cursor: arguments.Cursor, StartID: arguments.HeadingID, SectionOnly: arguments.SectionOnly,
+			Layout: content.Layout{MaxChars: arguments.MaxChars, IncludeIDs: arguments.IncludeBlockIDs},
 		})
-		return documentContent{header, page.Markdown, page.Version, More{page.NextCursor}}, err
+		result := documentContent{documentHeader: header, Content: page.Markdown, Version: page.Version, Note: databaseNote(page), More: More{page.NextCursor}}
+		if arguments.Cursor == "" {
+			result.Attributes = ownerAttributes(shown)
+		}
+		return result, err
 	})
 }
 
-const headingsPerPage = 2000
+// ownerAttributes leaves out those that only SiYuan's window uses.
+func ownerAttributes(root *ast.Node) map[string]string {
+	attributes := document.Attrs(root)
+	for name := range attributes {
+		if slices.Contains([]string{"id", "type", "title", "updated", "scroll", "title-img"}, name) {
+			delete(attributes, name)
+		}
+	}
+	return attributes
+}
+
+// databaseNote stands beside the content, so that it is not written back with it.
+func databaseNote(page content.Page) string {
+	const mostNamed = 20
+	var ids []string
+	for _, top := range page.Blocks {
+		for block := range document.Blocks(top) {
+			if block.Type == ast.NodeAttributeView && len(ids) < mostNamed {
+				ids = append(ids, block.ID)
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Each NodeAttributeView line is a database. Open it with get_database; block_id, in order: %s. Keep the line when you write back.",
+		strings.Join(ids, ", "))
+}
+
+const (
+	headingsPerPage = 2000
+	// headingRunes keeps a paragraph that was made a heading from filling the page.
+	headingRunes = 500
+)
 
 type outlineArguments struct {
 	DocumentID string `json:"document_id" validate:"required,id"`
@@ -88,13 +144,23 @@ func (t *Table) getDocumentOutline() *Tool {
 		if err != nil {
 			return documentOutline{}, err
 		}
-		document, header, err := t.readDocument(ctx, grant, arguments.DocumentID)
-		all := document.Shown.Outline()
-		page, more := cut(all[min(offset, len(all)):], offset, headingsPerPage)
-		outline := documentOutline{documentHeader: header, More: more}
-		for _, one := range page {
-			outline.Headings = append(outline.Headings, heading(one))
+		shown, header, err := t.readDocument(ctx, grant, arguments.DocumentID)
+		if err != nil {
+			return documentOutline{}, err
 		}
-		return outline, err
+		var all []heading
+		for block := range document.Blocks(shown) {
+			if block.Type != ast.NodeHeading {
+				continue
+			}
+			text := document.Text(block)
+			if runes := []rune(text); len(runes) > headingRunes {
+				text = string(runes[:headingRunes]) + "…"
+			}
+			all = append(all, heading{block.ID, block.HeadingLevel, text})
+		}
+		outline := documentOutline{documentHeader: header}
+		outline.Headings, outline.More = cut(all[min(offset, len(all)):], offset, headingsPerPage)
+		return outline, nil
 	})
 }
