@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,5 +34,5 @@ func (t *Table) DecodeCall(caller guard.Caller, name string, arguments []byte, i
 		}
 		name, arguments = named.Name, problem.JSON(named.Arguments)
 	}
-	return t.Decode(caller, name, arguments, idempotencyKey)
+	return t.decodeResolving(context.Background(), caller, name, arguments, idempotencyKey)
 }

@@ -44,7 +44,12 @@ type Tool struct {
 	About
 	InputSchema, OutputSchema func() *Schema
 
-	decode func(caller guard.Caller, arguments []byte, idempotencyKey string) (*Call, error)
+	// decodeWith lets resolve replace names with ids before the arguments are checked.
+	decodeWith func(caller guard.Caller, arguments []byte, idempotencyKey string, resolve func(arguments any) error) (*Call, error)
+}
+
+func (t *Tool) decode(caller guard.Caller, arguments []byte, idempotencyKey string) (*Call, error) {
+	return t.decodeWith(caller, arguments, idempotencyKey, func(any) error { return nil })
 }
 
 // Description is the Summary and the Details.
@@ -82,13 +87,16 @@ func define[Arguments, Result any](about About, declare needs[Arguments], run fu
 		About:        about,
 		InputSchema:  sync.OnceValue(func() *Schema { return InputSchema(reflect.TypeFor[Arguments]()) }),
 		OutputSchema: sync.OnceValue(func() *Schema { return OutputSchema(reflect.TypeFor[Result]()) }),
-		decode: func(caller guard.Caller, body []byte, idempotencyKey string) (*Call, error) {
+		decodeWith: func(caller guard.Caller, body []byte, idempotencyKey string, resolve func(any) error) (*Call, error) {
 			arguments, options := new(Arguments), &WriteOptions{}
 			if writing, ok := any(arguments).(interface{ writeOptions() *WriteOptions }); ok {
 				options = writing.writeOptions()
 			}
 			options.IdempotencyKey = idempotencyKey
-			if err := strict.DecodeLoosely(body, arguments); err != nil {
+			if err := strict.ReadLoosely(body, arguments); err != nil {
+				return nil, err
+			}
+			if err := cmp.Or(resolve(arguments), strict.Validate(arguments)); err != nil {
 				return nil, err
 			}
 			if idempotencyKey != "" && options.IdempotencyKey != idempotencyKey {
