@@ -8,6 +8,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/content"
 	"gatewayd/server/notes/query"
 	"gatewayd/upstream"
 )
@@ -101,7 +102,7 @@ const nodeBytes = 125
 func (p *treePage) take(nodes []*query.Node) (taken []treeNode) {
 	for _, node := range nodes {
 		inside := p.seen >= p.from
-		if p.full = p.full || p.bytes > hitPageBytes; p.full {
+		if p.full = p.full || p.bytes > content.PageBytes; p.full {
 			break
 		}
 		if p.seen++; inside {
