@@ -1,12 +1,9 @@
 package document
 
 import (
-	"slices"
 	"sort"
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/88250/lute/ast"
 )
@@ -21,14 +18,18 @@ type inlineText struct {
 	starts []int
 }
 
+func (s span) compared() string {
+	if s.marks.has(wholeMarks) {
+		return placeholder
+	}
+	return s.text
+}
+
 func newInlineText(spans []span) inlineText {
 	t := inlineText{spans: spans}
 	var text strings.Builder
 	for _, s := range spans {
-		if s.marks.has(wholeMarks) {
-			s.text = placeholder
-		}
-		text.WriteString(s.text)
+		text.WriteString(s.compared())
 		t.ends = append(t.ends, text.Len())
 	}
 	t.text = text.String()
@@ -45,6 +46,8 @@ func newInlineText(spans []span) inlineText {
 		word := t.text[start:t.starts[i+1]]
 		if s := spans[t.spanAt(start)]; s.marks.has(wholeMarks) {
 			word += s.target + s.address + s.text
+		} else if t.isUnseen(start) {
+			word += guard // or it might be taken for a space between words
 		}
 		t.words = append(t.words, word)
 	}
@@ -57,8 +60,12 @@ func (t inlineText) spanAt(offset int) int { return sort.SearchInts(t.ends, offs
 type carrier struct {
 	old, new inlineText
 	nodes    []*ast.Node // the stored node for each span of old
+	spacers  []spacer    // those not yet passed
 	runs     []run
 }
+
+// spacer is a zero-width space that stood at an offset of the old text, in the span with the index origin.
+type spacer struct{ offset, origin int }
 
 // run is text of the result that has one look and comes from one stored node, or from none if origin is -1.
 type run struct {
@@ -71,10 +78,20 @@ type run struct {
 func carryInlines(result, stored, seen, written *ast.Node) {
 	var c carrier
 	var spans []span
+	offset := 0
 	for n, shown := stored.FirstChild, seen.FirstChild; n != nil && shown != nil; n, shown = n.Next, shown.Next {
-		if s := spanWithSpacers(shown); s.text != "" || s.marks.has(wholeMarks) {
-			c.nodes, spans = append(c.nodes, n), append(spans, s)
+		s := spanOf(shown)
+		for i, part := range strings.Split(string(shown.Tokens), zeroWidth) {
+			if shown.Type != ast.NodeText {
+				offset += len(s.compared())
+				break
+			}
+			if i > 0 {
+				c.spacers = append(c.spacers, spacer{offset, len(spans)})
+			}
+			offset += len(strings.ReplaceAll(part, noBreakSpace, " "))
 		}
+		c.nodes, spans = append(c.nodes, n), append(spans, s)
 	}
 	c.old, c.new = newInlineText(spans), newInlineText(readSpans(written))
 	for _, h := range compare(c.old.words, c.new.words) {
@@ -85,6 +102,7 @@ func carryInlines(result, stored, seen, written *ast.Node) {
 			c.replace(h)
 		}
 	}
+	c.passSpacers(len(c.old.text))
 	for _, r := range c.runs {
 		c.appendRun(result, r)
 	}
@@ -99,27 +117,53 @@ func (c *carrier) add(like span, origin int, text string) {
 	}
 }
 
+// passSpacers keeps the spacers at an offset, and drops those before it.
+func (c *carrier) passSpacers(offset int) {
+	for ; len(c.spacers) > 0 && c.spacers[0].offset <= offset; c.spacers = c.spacers[1:] {
+		if c.spacers[0].offset == offset {
+			c.add(span{}, c.spacers[0].origin, zeroWidth)
+		}
+	}
+}
+
 func (c *carrier) keep(h hunk) {
 	for from, at := h.oldFrom, h.newFrom; from < h.oldTo; {
+		c.passSpacers(from)
 		origin, written := c.old.spanAt(from), c.new.spanAt(at)
 		length := min(c.old.ends[origin]-from, c.new.ends[written]-at, h.oldTo-from)
+		if len(c.spacers) > 0 {
+			length = min(length, c.spacers[0].offset-from)
+		}
 		c.add(c.new.spans[written], origin, c.old.text[from:from+length])
 		from, at = from+length, at+length
 	}
 }
 
-// replace gives new text the looks of the text that it replaces, or of the node in whose middle it is put.
+// replace deals with changed words. One that lay across several nodes keeps the letters at its ends where they were.
 func (c *carrier) replace(h hunk) {
-	from, to := h.oldFrom, h.oldTo
-	for from < to && c.unseenAt(from) > 0 && (from == 0 || c.old.text[from] == zeroWidth[0] || strings.TrimSpace(c.old.text[:from]) == "") {
-		from += c.unseenAt(from)
+	before, after := c.old.text[h.oldFrom:h.oldTo], c.new.text[h.newFrom:h.newTo]
+	prefix, suffix := 0, 0
+	for shorter := min(len(before), len(after)) - 1; prefix < shorter && before[prefix] == after[prefix] && isWord(rune(before[prefix])); {
+		prefix++
 	}
-	for from < to {
-		_, size := utf8.DecodeLastRuneInString(c.old.text[:to])
-		if c.unseenAt(to-size) == 0 {
+	for shorter := min(len(before), len(after)) - 1 - prefix; suffix < shorter; suffix++ {
+		if last := before[len(before)-1-suffix]; last != after[len(after)-1-suffix] || !isWord(rune(last)) {
 			break
 		}
-		to -= size
+	}
+	c.keep(hunk{h.oldFrom, h.oldFrom + prefix, h.newFrom, h.newFrom + prefix, true})
+	c.rewrite(hunk{h.oldFrom + prefix, h.oldTo - suffix, h.newFrom + prefix, h.newTo - suffix, false})
+	c.keep(hunk{h.oldTo - suffix, h.oldTo, h.newTo - suffix, h.newTo, true})
+}
+
+// rewrite gives new text the looks of the text that it replaces, or of the node in whose middle it is put.
+func (c *carrier) rewrite(h hunk) {
+	from, to := h.oldFrom, h.oldTo
+	for from < to && strings.TrimLeft(c.old.text[:from+1], blank) == "" {
+		from++
+	}
+	for from < to && c.old.isUnseen(to-1) {
+		to--
 	}
 	first, last := from, to-1
 	if from == to {
@@ -131,6 +175,7 @@ func (c *carrier) replace(h hunk) {
 		origin = c.old.spanAt(first)
 	}
 	c.keepUnseen(h.oldFrom, from)
+	c.passSpacers(from)
 	for at := h.newFrom; at < h.newTo; {
 		index := c.new.spanAt(at)
 		like, end := c.new.spans[index], min(c.new.ends[index], h.newTo)
@@ -144,32 +189,24 @@ func (c *carrier) replace(h hunk) {
 	c.keepUnseen(to, h.oldTo)
 }
 
-// unseenAt gives the length of the character at an offset of the old text if Markdown left it out, or else 0.
-func (c *carrier) unseenAt(offset int) int {
-	const blank = " \t" + zeroWidth
-	text := c.old.text
-	if strings.HasPrefix(text[offset:], zeroWidth) {
-		return len(zeroWidth)
+const blank = " \t\n"
+
+// isUnseen reports whether the byte at an offset is white space that Markdown leaves out. It looks only so far around.
+func (t inlineText) isUnseen(offset int) bool {
+	if strings.IndexByte(blank, t.text[offset]) < 0 {
+		return false
 	}
-	if strings.IndexByte(" \t\n", text[offset]) < 0 {
-		return 0
-	}
-	after := strings.TrimLeft(text[offset:min(offset+256, len(text))], blank)
-	if text[offset] != '\n' && strings.HasPrefix(after, "\n") || strings.Trim(after, blank+"\n") == "" || strings.TrimLeft(text[:min(offset, 256)], blank+"\n") == "" {
-		return 1
-	}
-	return 0
+	after := strings.TrimLeft(t.text[offset:min(offset+256, len(t.text))], " \t")
+	return t.text[offset] != '\n' && strings.HasPrefix(after, "\n") ||
+		strings.TrimLeft(after, blank) == "" || strings.TrimLeft(t.text[:min(offset, 256)], blank) == ""
 }
 
 func (c *carrier) keepUnseen(from, to int) {
 	for from < to {
+		c.passSpacers(from)
 		origin := c.old.spanAt(from)
-		end := min(c.old.ends[origin], to)
-		if like := c.old.spans[origin]; like.marks == 0 {
-			like.extras = extras{}
-			c.add(like, origin, c.old.text[from:end])
-		}
-		from = end
+		c.add(span{format: c.old.spans[origin].format}, origin, c.old.text[from:from+1])
+		from++
 	}
 }
 
@@ -186,7 +223,7 @@ func (c *carrier) appendRun(result *ast.Node, r run) {
 	if s.extras == (extras{}) {
 		s.extras = old.extras
 	}
-	if s == old && (node.Type != ast.NodeText || result.Type != ast.NodeHeading || !strings.Contains(s.text, "\n")) {
+	if s == old && node.Type != ast.NodeText {
 		if result.AppendChild(Clone(node)); node.Next != nil && node.Next.Type == ast.NodeKramdownSpanIAL {
 			result.AppendChild(Clone(node.Next))
 		}
@@ -199,96 +236,4 @@ func (c *carrier) appendRun(result *ast.Node, r run) {
 			n.TextMarkType = node.TextMarkType // in the stored order
 		}
 	}
-}
-
-// mergeAttrNames are the attributes of the cells that are merged into one.
-var mergeAttrNames = []string{"colspan", "rowspan", "class"}
-
-// carryTable gives the written table with the colours, memos, widths and merged cells of the rows and columns that are still there.
-func carryTable(stored, seen, written *ast.Node) *ast.Node {
-	storedRows, seenRows, writtenRows := tableRows(stored), tableRows(seen), tableRows(written)
-	if len(storedRows) == 0 || len(writtenRows) == 0 {
-		return Clone(written)
-	}
-	columns := counterparts(cellTexts(seenRows[0]), cellTexts(writtenRows[0]))
-	rows := counterparts(rowTexts(seenRows), rowTexts(writtenRows))
-	table, head := cloneAlone(written), &ast.Node{Type: ast.NodeTableHead}
-	table.AppendChild(head)
-	cells := map[[2]int]*ast.Node{} // by the row and column that they had
-	for y, writtenRow := range writtenRows {
-		row := &ast.Node{Type: ast.NodeTableRow}
-		if y == 0 || rows[y] >= 0 && table.LastChild == head && storedRows[rows[y]][0].Parent.Parent.Type == ast.NodeTableHead {
-			head.AppendChild(row)
-		} else {
-			table.AppendChild(row)
-		}
-		for x, cell := range writtenRow {
-			if x >= len(columns) || rows[y] < 0 || columns[x] < 0 || columns[x] >= len(storedRows[rows[y]]) {
-				row.AppendChild(Clone(cell))
-				continue
-			}
-			old := storedRows[rows[y]][columns[x]]
-			kept := cloneAlone(old)
-			if cell.TableCellAlign != storedRows[0][columns[x]].TableCellAlign {
-				kept.TableCellAlign = cell.TableCellAlign
-			}
-			carryInlines(kept, old, seenRows[rows[y]][columns[x]], cell)
-			row.AppendChild(kept)
-			cells[[2]int{rows[y], columns[x]}] = kept
-		}
-	}
-	splitBrokenMerges(storedRows, cells, rows, columns)
-	widths, kept := strings.Split(stored.IALAttr("colgroup"), "|"), make([]string, len(columns))
-	for x, column := range columns {
-		if column >= 0 && column < len(widths) {
-			kept[x] = widths[column]
-		}
-	}
-	table.SetIALAttr("colgroup", strings.Join(kept, "|"))
-	return table
-}
-
-// splitBrokenMerges parts merged cells whose rows or columns no longer lie together, or whose hidden cells were given text.
-func splitBrokenMerges(storedRows [][]*ast.Node, cells map[[2]int]*ast.Node, rows, columns []int) {
-	together := func(indexes []int, from, count int) bool {
-		at := slices.Index(indexes, from)
-		return at >= 0 && at+count <= len(indexes) && indexes[at+count-1] == from+count-1 && !slices.Contains(indexes[at:at+count], -1)
-	}
-	for y, row := range storedRows {
-		for x, cell := range row {
-			height, _ := strconv.Atoi(cell.IALAttr("rowspan"))
-			width, _ := strconv.Atoi(cell.IALAttr("colspan"))
-			if height, width = min(max(height, 1), len(storedRows)-y), min(max(width, 1), len(row)-x); height*width == 1 {
-				continue
-			}
-			var area []*ast.Node
-			whole := together(rows, y, height) && together(columns, x, width)
-			for i := range height * width {
-				if kept := cells[[2]int{y + i/width, x + i%width}]; kept != nil {
-					area, whole = append(area, kept), whole && (i == 0 || Text(kept) == Text(storedRows[y+i/width][x+i%width]))
-				}
-			}
-			for i := 0; i < len(area) && !whole; i++ {
-				for _, name := range mergeAttrNames {
-					area[i].RemoveIALAttr(name)
-				}
-			}
-		}
-	}
-}
-
-func cellTexts(row []*ast.Node) []string {
-	texts := make([]string, len(row))
-	for i, cell := range row {
-		texts[i] = spansText(visibleSpans(cell))
-	}
-	return texts
-}
-
-func rowTexts(rows [][]*ast.Node) []string {
-	texts := make([]string, len(rows))
-	for i, row := range rows {
-		texts[i] = strings.Join(cellTexts(row), "\n")
-	}
-	return texts
 }

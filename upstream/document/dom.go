@@ -85,6 +85,7 @@ func newConverter() converter {
 
 func (c converter) render(block *ast.Node) string {
 	block = Clone(block)
+	(&parse.Tree{Root: block}).MergeText()
 	for n := range Nodes(block) {
 		escapeForKernel(n)
 	}
@@ -92,7 +93,9 @@ func (c converter) render(block *ast.Node) string {
 	(&ast.Node{Type: ast.NodeBlockquote}).AppendChild(block)
 	c.renderer.Writer = &bytes.Buffer{}
 	ast.Walk(block, func(n *ast.Node, entering bool) ast.WalkStatus { return c.renderer.RendererFuncs[n.Type](n, entering) })
-	return strings.ReplaceAll(c.renderer.Writer.String(), guard, "<!---->")
+	// After coloured code lute adds one more spacer each time.
+	dom := strings.ReplaceAll(c.renderer.Writer.String(), "</span>"+zeroWidth+zeroWidth, "</span>"+zeroWidth)
+	return strings.ReplaceAll(dom, guard, "<!---->")
 }
 
 // unescapedAttrs are the block attributes, beside custom ones, that the kernel unescapes once more than HTML asks for.
@@ -107,8 +110,13 @@ func escapeForKernel(n *ast.Node) {
 		}
 	}
 	switch n.Type {
-	case ast.NodeText: // the kernel takes the text <br> for a line end, unless a comment parts it
+	case ast.NodeText:
+		// The kernel takes the text <br> for a line end, unless a comment parts it.
 		n.Tokens = bytes.ReplaceAll(n.Tokens, []byte("<br"), []byte("<"+guard+"br"))
+		// It doubles a backslash that stands before a mark, or alone in a cell.
+		if bytes.HasSuffix(bytes.TrimSpace(n.Tokens), []byte(`\`)) && (n.Next != nil || n.Parent.Type == ast.NodeTableCell) {
+			n.Tokens = append(n.Tokens, zeroWidth...)
+		}
 	case ast.NodeTextMark:
 		if n.TextMarkType == "u" && !survivesUnderlining(html.UnescapeString(n.TextMarkTextContent)) {
 			n.TextMarkType = "u text"

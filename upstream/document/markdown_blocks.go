@@ -47,7 +47,7 @@ func readMarkdown(markdown string) (Parsed, error) {
 func (r *markdownReader) complete(block *ast.Node) {
 	switch block.Type {
 	case ast.NodeListItem:
-		readCheckBox(block)
+		readItem(block)
 	case ast.NodeBlockquote:
 		r.readCallout(block)
 	case ast.NodeSuperBlock:
@@ -57,7 +57,6 @@ func (r *markdownReader) complete(block *ast.Node) {
 	case ast.NodeCodeBlock:
 		readFence(block)
 	case ast.NodeHeading:
-		block.FirstChild.Unlink()
 		r.setInlines(block, string(block.Tokens))
 	case ast.NodeParagraph:
 		r.readParagraph(block)
@@ -66,20 +65,19 @@ func (r *markdownReader) complete(block *ast.Node) {
 	}
 }
 
-func readCheckBox(item *ast.Node) {
-	if item.ListData = new(*item.ListData); item.ListData.Typ != taskList {
-		return
-	}
-	box, first := &ast.Node{Type: ast.NodeTaskListItemMarker}, item.FirstChild
-	box.ReviveFromMarker(' ')
-	if match := checkBox.FindSubmatch(first.Tokens); match != nil {
-		box.ReviveFromMarker(match[1][0])
-		first.Tokens = first.Tokens[len(match[0]):]
-		if len(first.Tokens) == 0 && first.Next != nil && first.Next.Type != ast.NodeList {
-			first.Unlink()
+func readItem(item *ast.Node) {
+	first := item.FirstChild
+	if item.ListData = new(*item.ListData); item.ListData.Typ == taskList {
+		setCheckBox(item, ' ')
+		if match := checkBox.FindSubmatch(first.Tokens); match != nil {
+			setCheckBox(item, match[1][0])
+			first.Tokens = first.Tokens[len(match[0]):]
 		}
 	}
-	item.PrependChild(box)
+	// A line with only an id or a check box is no paragraph, but SiYuan wants one before a list.
+	if first != nil && first.Type == ast.NodeParagraph && strings.Trim(string(first.Tokens), guard) == "" && first.Next != nil && first.Next.Type != ast.NodeList {
+		first.Unlink()
+	}
 }
 
 func (r *markdownReader) readCallout(quote *ast.Node) {
@@ -216,7 +214,7 @@ func splitRow(line string) []string {
 }
 
 func (r *markdownReader) setInlines(parent *ast.Node, markdown string) {
-	parent.Tokens = nil
+	parent.Tokens, parent.FirstChild, parent.LastChild = nil, nil, nil
 	for _, s := range r.readInlines(unmask.Replace(markdown)) {
 		if parent.Type == ast.NodeHeading && !s.marks.has(markMath) {
 			s.text = strings.ReplaceAll(s.text, "\n", " ")

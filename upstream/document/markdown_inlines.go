@@ -225,8 +225,13 @@ func (r *inlineReader) addText(masked string, outer format) {
 		case p.kind == content:
 			r.addSpan(p.span, outer)
 		case p.kind == startTag && p.paired:
-			r.openTags = append(r.openTags, r.next)
+			r.openTags, r.pieces[r.next].firstSpan = append(r.openTags, r.next), len(r.spans)
 		case p.kind == endTag && p.paired:
+			// A ref or a tag is one span, whatever escapes it holds.
+			if start := r.pieces[r.openTags[len(r.openTags)-1]]; start.marks.has(wholeMarks|markTag) && start.firstSpan < last {
+				r.spans[start.firstSpan].text = spansText(r.spans[start.firstSpan:])
+				r.spans = r.spans[:start.firstSpan+1]
+			}
 			r.openTags = r.openTags[:len(r.openTags)-1]
 		case p.kind == attributes && last >= 0 && (r.spans[last].marks != 0 || r.spans[last].extras != extras{}):
 			r.spans[last].attrs = p.attrs

@@ -74,7 +74,9 @@ func prepareLines(markdown string) (prepared string, notices []string) {
 		case text == "}}}" && superBlocks > 0:
 			superBlocks--
 		case text[0] == '{' && attrLine.MatchString(text):
-			if box := rest[len(attrLine.FindString(rest)):]; notCheckBox.MatchString(box) || strings.HasPrefix(box, "{") {
+			// An item that has only its id would take the next line of attributes for its text.
+			box := rest[len(attrLine.FindString(rest)):]
+			if notCheckBox.MatchString(box) || strings.HasPrefix(box, "{") || box == "" && strings.Trim(prefix, "> \t") != "" {
 				lines[i] = lines[i][:len(lines[i])-len(box)] + guard + box
 			}
 		case text[0] == '{' && !embedLine.MatchString(text), text[0] == '}', text[0] == '[' && notCheckBox.MatchString(text):
@@ -118,7 +120,7 @@ func inside(line, prefix string) string {
 	return line
 }
 
-// guardFence finds the line that closes a fence, and keeps the code before it from closing a super block.
+// guardFence finds the line that closes a fence, and keeps the code before it from closing a super block or losing blank lines' spaces.
 func guardFence(lines []string, start int, prefix, opening string) (end int) {
 	fence := opening[:len(opening)-len(strings.TrimLeft(opening, opening[:1]))]
 	for end = start + 1; end < len(lines); end++ {
@@ -127,7 +129,7 @@ func guardFence(lines []string, start int, prefix, opening string) (end int) {
 		if strings.HasPrefix(text, fence) && strings.Trim(text, fence[:1]) == "" && !strings.HasPrefix(code, "    ") {
 			break
 		}
-		if text == "}}}" {
+		if text == "}}}" || text == "" && code != "" {
 			lines[end] += guard
 		}
 	}

@@ -28,8 +28,10 @@ type piece struct {
 	kind pieceKind
 	// source is the text that stands if the piece turns out to have nothing to apply to.
 	source string
-	tag    string
-	paired bool
+	// tag is an HTML tag's name. A paired one has its other half, and firstSpan is the first span inside it.
+	tag       string
+	paired    bool
+	firstSpan int
 }
 
 var (

@@ -24,7 +24,7 @@ func isFree(e *entry) bool { return e.match == nil && !e.empty }
 // matchIDs pairs the written blocks that name a stored one.
 func (m *merger) matchIDs(written []*entry) {
 	for _, e := range written {
-		if old := m.byID[e.ID]; old != nil && old.match == nil && isFree(e) && (old.Type == ast.NodeListItem) == (e.Type == ast.NodeListItem) {
+		if old := m.byID[e.ID]; old != nil && old.match == nil && isFree(e) && (old.kind == ast.NodeListItem) == (e.kind == ast.NodeListItem) {
 			pair(old, e)
 		}
 		m.matchIDs(e.children)
@@ -146,12 +146,12 @@ func (m *merger) matchEdited(stored, written []*entry) {
 	for _, g := range m.gaps(stored, written) {
 		byType := map[ast.NodeType][]*entry{}
 		for _, e := range g.stored {
-			byType[e.Type] = append(byType[e.Type], e)
+			byType[e.kind] = append(byType[e.kind], e)
 		}
 		for _, e := range g.written {
-			if waiting := byType[e.Type]; len(waiting) > 0 {
+			if waiting := byType[e.kind]; len(waiting) > 0 {
 				pair(waiting[0], e)
-				byType[e.Type] = waiting[1:]
+				byType[e.kind] = waiting[1:]
 			}
 		}
 	}
@@ -172,7 +172,7 @@ func matchAlike(g gap, threshold float64) {
 			near = g.stored[from:min(middle+neighbours+1, len(g.stored))]
 		}
 		for i, old := range near {
-			if !isFree(old) || !isFree(e) || old.Type != e.Type && (old.IsContainerBlock() || e.IsContainerBlock()) {
+			if !isFree(old) || !isFree(e) || old.kind != e.kind && (IsContainer(old.Node) || IsContainer(e.Node)) {
 				continue
 			}
 			if score := likeness(old, e); score >= threshold {
@@ -238,8 +238,8 @@ func (m *merger) matchMoved(written []*entry) {
 		}
 		m.matchMoved(e.children)
 		// An item that changed its depth and its sub-items is still known by its first block.
-		if isFree(e) && e.Type == ast.NodeListItem && len(e.children) > 0 && e.children[0].match != nil {
-			if old := e.children[0].match.parent; old != nil && old.match == nil && old.Type == ast.NodeListItem {
+		if isFree(e) && e.kind == ast.NodeListItem && len(e.children) > 0 && e.children[0].match != nil {
+			if old := e.children[0].match.parent; old != nil && old.match == nil && old.kind == ast.NodeListItem {
 				pair(old, e)
 			}
 		}

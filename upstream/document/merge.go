@@ -11,9 +11,10 @@ import (
 // entry is a block as a reader sees it.
 type entry struct {
 	*ast.Node
-	visible  string // encodes all that Markdown shows of the block itself
-	text     string // its own words, for judging likeness
-	key      uint64 // equal for blocks that read the same
+	kind     ast.NodeType // the type that it reads as
+	visible  string       // encodes all that Markdown shows of the block itself
+	text     string       // its own words, for judging likeness
+	key      uint64       // equal for blocks that read the same
 	empty    bool
 	children []*entry
 	parent   *entry
@@ -77,7 +78,7 @@ func nonEmpty(entries []*entry) []*entry {
 func (m *merger) entries(blocks []*ast.Node, parent *entry) []*entry {
 	entries := make([]*entry, len(blocks))
 	for i, block := range blocks {
-		e := &entry{Node: block, parent: parent}
+		e := &entry{Node: block, kind: block.Type, parent: parent}
 		e.describe()
 		e.children, entries[i] = m.entries(Children(block), e), e
 		m.setKey(e)
@@ -119,7 +120,7 @@ func (e *entry) describe() {
 		visible = append(visible, visibleTask(e.Node))
 	default:
 		if e.text = Source(e.Node); e.Type == ast.NodeCallout || Type(e.Node) == "" {
-			visible = []byte(calloutLine(e.Node))
+			e.kind, visible = ast.NodeCallout, []byte(calloutLine(e.Node))
 		} else {
 			visible = appendContent(visible, e.Node, true)
 		}

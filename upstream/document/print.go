@@ -171,9 +171,9 @@ func (p printer) item(item *ast.Node, marker string) string {
 		head += "[" + string(visibleTask(item)) + "] "
 	}
 	switch rest, apart := strings.CutPrefix(body, "\n"); {
-	case apart && listKind(item) == taskList:
+	case apart && head != "":
 		body = "\n" + body
-	case apart && head == "" && rest[0] != '-' && rest[0] != '*' && !isDigit(rest[0]):
+	case apart && rest[0] != '-' && rest[0] != '*' && !isDigit(rest[0]):
 		body = rest // only a rule or a list cannot share the marker's line
 	}
 	if body == "" || body[0] == '\n' {

@@ -13,7 +13,8 @@ import (
 
 const (
 	// zeroWidth is what the editor puts around code, tags and images so that the cursor can leave them.
-	zeroWidth = editor.Zwsp
+	zeroWidth    = editor.Zwsp
+	noBreakSpace = "\u00a0"
 	// wordJoiner follows a < or & in bold text that gatewayd 0.1 wrote.
 	wordJoiner = "\u2060"
 )
@@ -139,8 +140,11 @@ func tidySpans(spans []span) []span {
 	}
 	tidy = joinSpans(tidy)
 	for i := range tidy {
-		if s := &tidy[i]; s.marks == 0 {
+		s := &tidy[i]
+		if !s.marks.has(wholeMarks) {
 			s.text = trimLineEnds(s.text)
+		}
+		if s.marks == 0 {
 			if i == 0 {
 				s.text = strings.TrimLeft(s.text, " \t\n")
 			}
@@ -176,18 +180,12 @@ func cutOuterSpace(s span) (before string, inner span, after string) {
 
 // spanOf reads one inline node.
 func spanOf(n *ast.Node) span {
-	s := spanWithSpacers(n)
-	s.text = strings.ReplaceAll(s.text, zeroWidth, "")
-	return s
-}
-
-func spanWithSpacers(n *ast.Node) span {
 	var s span
 	switch n.Type {
 	case ast.NodeKramdownSpanIAL, ast.NodeHeadingC8hMarker, ast.NodeTaskListItemMarker:
 		return s
 	case ast.NodeText:
-		s.text = strings.ReplaceAll(string(n.Tokens), "\u00a0", " ") // as the kernel stores it on the next write
+		s.text = strings.ReplaceAll(string(n.Tokens), noBreakSpace, " ") // as the kernel stores it on the next write
 	case ast.NodeBr, ast.NodeSoftBreak, ast.NodeHardBreak:
 		s.text = "\n"
 	case ast.NodeImage:
@@ -203,6 +201,7 @@ func spanWithSpacers(n *ast.Node) span {
 		sortAttrs(attrs)
 		s.attrs = string(parse.IAL2Tokens(attrs))
 	}
+	s.text = strings.ReplaceAll(s.text, zeroWidth, "")
 	return s
 }
 
@@ -265,10 +264,6 @@ func appendSpan(parent *ast.Node, s span) {
 }
 
 func appendWithAttrs(parent, n *ast.Node, attrs string) {
-	// The kernel doubles a backslash that stands before a mark.
-	if last := parent.LastChild; last != nil && last.Type == ast.NodeText && strings.HasSuffix(string(last.Tokens), `\`) {
-		last.Tokens = append(slices.Clip(last.Tokens), zeroWidth...)
-	}
 	parent.AppendChild(n)
 	if attrs != "" {
 		n.KramdownIAL = parse.Tokens2IAL([]byte(attrs))
@@ -281,9 +276,11 @@ func textNode(text string) *ast.Node { return &ast.Node{Type: ast.NodeText, Toke
 func appendText(parent *ast.Node, text string) {
 	for text != "" {
 		end := len(text)
-		// In a table the kernel puts a visible backslash before these, unless they come as an escape.
-		if i := strings.IndexAny(text, "|\\\n"); i >= 0 && parent.Type == ast.NodeTableCell {
-			end = i
+		// In a table the kernel puts a visible backslash before a | that does not come as an escape.
+		if i := strings.IndexAny(text, "|\n"); i >= 0 && parent.Type == ast.NodeTableCell {
+			if end = i; text[i] == '|' && (i-len(strings.TrimRight(text[:i], `\`)))%2 == 1 {
+				end++
+			}
 		}
 		switch last := parent.LastChild; {
 		case end == 0 && text[0] == '\n':
