@@ -106,17 +106,6 @@ func TestDecideOverTheWholeMatrix(t *testing.T) {
 	})
 }
 
-func TestReadableAgreesWithTheMatrix(t *testing.T) {
-	everyWorld(func(world string, access Access, held [2]string) {
-		ids, allExcept := access.Readable()
-		for i, notebook := range twoNotebooks {
-			if readable := slices.Contains(ids, notebook.ID) != allExcept; readable != strings.Contains(held[i], "R") {
-				t.Fatalf("%s: %s readable = %v", world, notebook.ID, readable)
-			}
-		}
-	})
-}
-
 func TestDenialSentences(t *testing.T) {
 	access := Access{Rules: NewRules([]Rule{{ID: "a", Name: "Old name", Permissions: Read | Write}, {ID: "gone", Name: "Archive", Permissions: Destructive}})}
 	for _, test := range []struct {

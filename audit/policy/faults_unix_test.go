@@ -122,6 +122,8 @@ func TestAccessCanBeTakenAwayOnAFullDisk(t *testing.T) {
 	for _, s := range []*Store{s, h.daemon()} {
 		wantOn(t, s, diaryID, audit.None)
 		wantSetting(t, s, hiddenPage, "NONE")
+		must(s.catchUp())
+		wantNotices(t, s)
 	}
 	for _, tokens := range []*Tokens{tokens, h.daemonTokens()} {
 		for _, secret := range []string{first, second} {

@@ -65,6 +65,16 @@ func (m marker) limit() audit.Rule {
 	return audit.Rule{ID: m.fields[1], Document: m.fields[0] == documentsKey, Permissions: permissions, Ask: ask}
 }
 
+// limitOn gives nil when no marker names id.
+func limitOn(limits []marker, id string) *marker {
+	for _, one := range limits {
+		if one.limit().ID == id {
+			return &one
+		}
+	}
+	return nil
+}
+
 // withLimits narrows rules by the markers.
 func withLimits(rules []audit.Rule, limits []marker) []audit.Rule {
 	for _, one := range limits {

@@ -177,7 +177,8 @@ func readRevision(s *Snapshot) error {
 	if value == nil {
 		return nil
 	}
-	stamp, err := strconv.ParseUint(string(standardJSON(value)), 10, 30)
+	// Other programs that rewrite the file may make it 4.0 or "4".
+	stamp, err := strconv.ParseUint(strings.TrimSuffix(strings.Trim(string(standardJSON(value)), `"`), ".0"), 10, 30)
 	if err != nil {
 		return s.errorAt(value, "%q is a number that gatewayd keeps: put it back as it was", revisionKey)
 	}

@@ -45,6 +45,7 @@ var savedForms = map[string]string{
 	"trailing commas": edited(`["NONE"] }`, `["NONE",], },`, "  ]\n", "  ],\n"),
 	"one word":        edited(`["R", "W"]`, `"rw"`, `["NONE"]`, `"none"`),
 	"empty list":      edited(`["NONE"]`, `[]`),
+	"rewritten stamp": edited(`"token"`, `"revision": 4.0, "token"`),
 	"padded token":    edited(kernelToken, " "+kernelToken+`\n`),
 	"foreign keys":    edited(`"token"`, `"theme": {"a": [1]}, "apiKey": 1, "notebookId": "x", "$schema": "", "token"`, `"name"`, `"icon": "x", "note": "", "task": "x", "name"`),
 }

@@ -195,6 +195,8 @@ func (s *Store) read(j *configJournal, limits []marker) (*Snapshot, error) {
 		slip.Path = s.path
 		return nil, slip
 	}
+	// A marker's rule is missing from the file because it could not be saved, which is no slip.
+	verdict.Notices = slices.DeleteFunc(verdict.Notices, func(notice Notice) bool { return limitOn(limits, notice.Rule.ID) != nil })
 	verdict.Rules, s.lastJournal = withLimits(verdict.Rules, limits), j.stored
 	return file.with(verdict), nil
 }
@@ -282,8 +284,8 @@ func (s *Store) note(j *configJournal, limits []marker) {
 		}
 		changes := ruleChanges(audit.NewRules(seen.Rules), current.Rules)
 		for i, change := range changes {
-			if at := slices.IndexFunc(limits, func(m marker) bool { return m.limit().ID == change.Notebook.ID }); at >= 0 {
-				changes[i].Source = limits[at].source
+			if limit := limitOn(limits, change.Notebook.ID); limit != nil {
+				changes[i].Source = limit.source
 			}
 		}
 		j.note(changes, current.ETag)

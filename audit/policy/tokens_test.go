@@ -194,3 +194,27 @@ func BenchmarkAuthenticate(b *testing.B) {
 		must(tokens.Authenticate(secret))
 	}
 }
+
+func TestSetAndRevokeSpareALaterAgentOfTheSameName(t *testing.T) {
+	h := newHome(t)
+	tokens := h.daemonTokens()
+	must(tokens.Add(NewAgent{Name: "pi"}))
+	first := tokens.List()[0].ID
+	check(tokens.RevokeID("pi", first))
+	secret := must(tokens.Add(NewAgent{Name: "pi"}))
+	_, setErr := tokens.Set("pi", first, func(*audit.TokenInfo) error { return nil })
+	if err := tokens.RevokeID("pi", first); !errors.Is(err, ErrNoSuchAgent) || !errors.Is(setErr, ErrNoSuchAgent) {
+		t.Errorf("revoking gave %v, setting %v", err, setErr)
+	}
+	if _, found := tokens.Find(first); found {
+		t.Error("the revoked agent is found by its id")
+	}
+
+	_, err := tokens.Set("pi", "", func(agent *audit.TokenInfo) error {
+		agent.Grants[diaryID], agent.Ask = audit.Full, audit.Read
+		return nil
+	})
+	if identity := must(tokens.Authenticate(secret)); !errors.Is(err, ErrInvalidAgent) || len(identity.Agent.Grants) > 0 {
+		t.Errorf("a refused change gave %v and left %+v", err, identity)
+	}
+}

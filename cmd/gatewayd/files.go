@@ -32,8 +32,11 @@ func (o *options) inspect() (*policy.Snapshot, upstream.Target, error) {
 	return snapshot, target, err
 }
 
-// roster's client of the kernel lasts as long as the command.
+// roster is read once for a command, since each reading waits for a SiYuan that hangs.
 func (in invocation) roster() (roster.Roster, error) {
+	if in.knownPlaces != nil {
+		return *in.knownPlaces, nil
+	}
 	if err := in.checkConfigChoice(); err != nil {
 		return roster.Roster{}, err
 	}
@@ -45,6 +48,7 @@ func (in invocation) roster() (roster.Roster, error) {
 	if notebooks.KernelProblem != "" {
 		in.note("going by the config alone: %s", notebooks.KernelProblem)
 	}
+	in.knownPlaces = &notebooks
 	return notebooks, nil
 }
 

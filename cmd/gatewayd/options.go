@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gatewayd/server"
+	"gatewayd/server/console/roster"
 )
 
 const defaultListen = "127.0.0.1:6807"
@@ -21,6 +22,7 @@ type options struct {
 	Listen   string `env:"GATEWAYD_LISTEN" placeholder:"HOST:PORT" help:"The gateway's address. Default: ${listen}."`
 
 	configGiven, listenGiven bool
+	knownPlaces              *roster.Roster
 }
 
 func defaultPaths() kong.Vars {
