@@ -126,6 +126,22 @@ func TestAHiddenPageAndAnUnknownIDGetOneAnswer(t *testing.T) {
 	}
 }
 
+func TestAFalseClaimTellsNothingAndPassesNowhere(t *testing.T) {
+	g := newGate(t)
+	claiming := func(caller Caller, path string) string {
+		target := Target{Kind: Block, ID: g.team, Needs: audit.Read, Somewhere: true, Claimed: upstream.Location{Path: path}}
+		return g.denial(caller, Request{Targets: []Target{target}})
+	}
+	right, wrong := "/"+g.team+".sy", "/"+g.apollo+"/"+g.team+".sy"
+	if stranger := named(nil); claiming(stranger, right) != claiming(stranger, wrong) {
+		t.Errorf("the answer tells where the document is: %q", claiming(stranger, wrong))
+	}
+	g.move(g.other, g.team)
+	if bot := named(audit.Grants{g.other: audit.Read}); claiming(bot, right) != "" || claiming(bot, wrong) == "" {
+		t.Errorf("on the way to a granted page: %q, with a false path %q", claiming(bot, right), claiming(bot, wrong))
+	}
+}
+
 func TestTheRecordGivesTheReasonForADenial(t *testing.T) {
 	g := newGate(t)
 	private := g.owner.CreateNotebook("Private")

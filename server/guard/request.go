@@ -65,6 +65,10 @@ type Target struct {
 	Link bool `json:"link,omitzero"`
 }
 
+func (t Target) misplaces(location upstream.Location) bool {
+	return t.Claimed.Notebook != "" && t.Claimed.Notebook != location.Notebook || t.Claimed.Path != "" && t.Claimed.Path != location.Path
+}
+
 // Content is text that a call will store. The refs, embeds and databases in it are targets too.
 type Content struct {
 	Text   string

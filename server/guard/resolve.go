@@ -207,7 +207,7 @@ func (r *resolution) addTargets(ctx context.Context, targets []Target) error {
 			if err := r.findPagesBelow(ctx, location); err != nil {
 				return err
 			}
-		case target.Somewhere:
+		case target.Somewhere && !target.misplaces(location):
 			need.Reach = audit.Somewhere
 		}
 		r.need.Needs = append(r.need.Needs, need)
@@ -240,9 +240,8 @@ func (r *resolution) findPagesBelow(ctx context.Context, top upstream.Location) 
 
 // placeOf gives the zero Location for a target that is not found.
 func (r *resolution) placeOf(ctx context.Context, target Target) (upstream.Location, error) {
-	claimed := target.Claimed
 	if target.Kind == Place {
-		return claimed, nil
+		return target.Claimed, nil
 	}
 	var location upstream.Location
 	if target.Kind != Notebook {
@@ -255,8 +254,7 @@ func (r *resolution) placeOf(ctx context.Context, target Target) (upstream.Locat
 		location = upstream.Location{Notebook: target.ID, Path: "/"}
 	}
 	// The permission comes first, so that a false claim tells nothing about a place that the caller may not use.
-	if (target.Somewhere || r.grant.At(location).Has(target.Needs)) &&
-		((claimed.Notebook != "" && claimed.Notebook != location.Notebook) || (claimed.Path != "" && claimed.Path != location.Path)) {
+	if r.grant.At(location).Has(target.Needs) && target.misplaces(location) {
 		return upstream.Location{}, nil
 	}
 	return location, nil
