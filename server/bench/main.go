@@ -22,6 +22,7 @@ type commands struct {
 	Load      loadCommand      `cmd:"" help:"Fill an empty kernel from folders of Markdown files."`
 	Tools     toolsCommand     `cmd:"" help:"Time the tools beside siyuan-mcp, and appends beside the kernel."`
 	Questions questionsCommand `cmd:"" help:"Measure how often a search finds the paragraph that answers a question."`
+	Pages     pagesCommand     `cmd:"" help:"Time reads with and without page rules."`
 	Hop       hopCommand       `cmd:"" help:"Count checked, audited calls a second beside plain proxies."`
 	Width     widthCommand     `cmd:"" help:"Time every tool, every class of endpoint and the commands."`
 	Catalog   catalogCommand   `cmd:"" help:"Time a resolve beside /healthz."`
