@@ -47,7 +47,7 @@ func (s *Server) routes() *chi.Mux {
 	agent.With(guard.Decoding(s.decodeDiscover), s.guard.Middleware).Get("/v1/tools", runTool)
 	agent.Get("/v1/catalog", s.serveCatalog)
 	agent.Method(http.MethodPost, "/mcp", mcp.NewHandler(mcp.Config{Tools: s.tools, Guard: s.guard, Version: s.config.Version, Logger: s.logger}))
-	api := proxy.New(s.guard, s.notes)
+	api := proxy.New(s.guard, s.notes, s.tools.Changes())
 	guarded := agent.With(guard.Decoding(api.Decode), s.guard.Middleware)
 	guarded.Post("/api/*", api.Serve)
 	guarded.Get("/api/*", api.Serve)

@@ -24,8 +24,9 @@ type writesNotebook struct {
 	ignoredFields
 }
 
-type destroysNotebook struct {
-	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook D"`
+// writesInNotebook is for a call whose plan finds the place, which may be a page with a rule of its own.
+type writesInNotebook struct {
+	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook W somewhere"`
 	ignoredFields
 }
 

@@ -3,17 +3,15 @@ package proxy
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/88250/lute/ast"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/change"
+	"gatewayd/server/notes/content"
 	"gatewayd/server/problem"
-	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 type blockContent struct {
@@ -21,8 +19,80 @@ type blockContent struct {
 	DataType string  `json:"dataType" validate:"required,oneof=markdown dom"`
 }
 
-func (c blockContent) at(host string) []piece {
-	return []piece{{text: c.Data, format: kramdown.FormatOf(c.DataType), host: host}}
+// parse gives at least an empty paragraph, as the kernel does. The limits on content hold for the call as a whole.
+func (x *exchange) parse(c blockContent) (*ast.Node, error) {
+	read := document.ParseKramdown
+	if c.DataType == "dom" {
+		read = document.ParseDOM
+	}
+	parsed, err := read(x.ctx, *c.Data)
+	if err != nil {
+		return nil, err
+	}
+	if parsed.Root.FirstChild == nil {
+		parsed.Root.AppendChild(document.NewParagraph())
+	}
+	x.parsedBytes, x.parsedBlocks = x.parsedBytes+len(*c.Data), x.parsedBlocks+len(document.IDs(parsed.Root))
+	if x.parsedBytes > document.MaxBytes || x.parsedBlocks > document.MaxBlocks {
+		return nil, problem.New(problem.TooLarge, "together the blocks are over the limit of %d bytes or %d blocks; send them in several calls",
+			document.MaxBytes, document.MaxBlocks)
+	}
+	return parsed.Root, nil
+}
+
+// blockEdit is one change that a call makes to a document.
+type blockEdit interface {
+	// anchor is a block of that document.
+	anchor() string
+	// apply changes the draft, and says what the reply echoes.
+	apply(*exchange, *change.Draft) (echo, error)
+}
+
+type batch[Item blockEdit] struct {
+	Blocks []Item `json:"blocks" validate:"required,min=1,max=1000,dive,required"`
+	ignoredFields
+}
+
+func editOne[Edit blockEdit](x *exchange, op *change.Operation, edit Edit) (change.Plan, any, error) {
+	return editBlocks(x, op, []Edit{edit})
+}
+
+func editBatch[Edit blockEdit](x *exchange, op *change.Operation, edits *batch[Edit]) (change.Plan, any, error) {
+	return editBlocks(x, op, edits.Blocks)
+}
+
+// editBlocks makes one plan of all the edits, so that they are applied, and undone, together.
+func editBlocks[Edit blockEdit](x *exchange, op *change.Operation, edits []Edit) (plan change.Plan, _ any, err error) {
+	anchors := make([]string, len(edits))
+	for i, edit := range edits {
+		anchors[i] = edit.anchor()
+	}
+	drafts, err := op.Open(x.ctx, anchors...)
+	if err != nil {
+		return plan, nil, err
+	}
+	echoes := make([]echo, len(edits))
+	for i, edit := range edits {
+		if echoes[i], err = edit.apply(x, drafts[i]); err != nil {
+			return plan, nil, err
+		}
+		echoes[i].draft = drafts[i]
+	}
+	if plan, _, err = op.Edit(x.ctx, content.API, drafts...); err != nil {
+		return plan, nil, err
+	}
+	reply, err := x.transactions(echoes)
+	return plan, reply, err
+}
+
+// insert puts new blocks at a position.
+func (x *exchange) insert(draft *change.Draft, at document.Position, data blockContent) (echo, error) {
+	written, err := x.parse(data)
+	if err != nil {
+		return echo{}, err
+	}
+	ids, err := document.Insert(draft.Wanted, at, written)
+	return echo{action: "insert", blocks: blocksOf(draft.Wanted, ids), nextID: at.NextID}, err
 }
 
 type insertion struct {
@@ -33,55 +103,13 @@ type insertion struct {
 	ignoredFields
 }
 
-func (i *insertion) pieces() []piece {
-	pieces := i.at(cmp.Or(i.NextID, i.PreviousID, i.ParentID))
-	pieces[0].alsoBeside = []string{i.PreviousID, i.ParentID}
-	return pieces
-}
+func (i *insertion) anchor() string { return cmp.Or(i.NextID, i.PreviousID, i.ParentID) }
 
 func (i *insertion) declare(*guard.Request) error {
-	if i.NextID+i.PreviousID+i.ParentID == "" {
+	if i.anchor() == "" {
 		return problem.Invalid(`one of the arguments "nextID", "previousID" and "parentID" is required`)
 	}
 	return nil
-}
-
-type addition struct {
-	blockContent
-	ParentID string `json:"parentID" validate:"required,id" target:"block W"`
-	ignoredFields
-}
-
-func (a *addition) pieces() []piece { return a.at(a.ParentID) }
-
-type dailyAddition struct {
-	writesNotebook
-	blockContent
-}
-
-func (a *dailyAddition) pieces() []piece { return a.at("") }
-
-type replacement struct {
-	writesBlock
-	blockContent
-}
-
-func (r *replacement) pieces() []piece {
-	pieces := r.at(r.ID)
-	pieces[0].replaces = true
-	return pieces
-}
-
-type batch[Item carrying] struct {
-	Blocks []Item `json:"blocks" validate:"required,min=1,max=1000,dive,required"`
-	ignoredFields
-}
-
-func (b *batch[Item]) pieces() (pieces []piece) {
-	for _, item := range b.Blocks {
-		pieces = append(pieces, item.pieces()...)
-	}
-	return pieces
 }
 
 func (b *batch[Item]) declare(request *guard.Request) error {
@@ -95,134 +123,127 @@ func (b *batch[Item]) declare(request *guard.Request) error {
 	return nil
 }
 
-// cleanContent turns each text of the arguments into what may be stored.
-func (x *exchange) cleanContent(arguments carrying) (err error) {
-	for _, one := range arguments.pieces() {
-		var to notes.Destination
-		if one.host != "" {
-			to.DocumentID = x.grant.Location(one.host).DocumentID()
-		}
-		if slices.ContainsFunc(one.alsoBeside, func(id string) bool { return id != "" && x.grant.Location(id).DocumentID() != to.DocumentID }) {
-			return problem.Invalid("nextID, previousID and parentID are in different documents, and SiYuan would pick one by chance; send only one")
-		}
-		if one.replaces {
-			if to.Replaced, err = x.kernel.Kramdown(x.ctx, one.host); err != nil {
-				return err
-			}
-		}
-		if *one.text, err = x.notes.Clean(x.ctx, x.grant, *one.text, one.format, to); err != nil {
-			return err
-		}
-		if one.replaces && one.host != to.DocumentID && one.format == kramdown.Markdown && hasSecondBlock(*one.text) {
-			return problem.Invalid("the data for block %s holds several blocks, and SiYuan would keep only the first; add the others with /api/block/insertBlock", one.host)
-		}
+func (i *insertion) apply(x *exchange, draft *change.Draft) (echo, error) {
+	if slices.ContainsFunc([]string{i.PreviousID, i.ParentID}, func(id string) bool { return id != "" && x.grant.Location(id) != x.grant.Location(i.anchor()) }) {
+		return echo{}, problem.Invalid("nextID, previousID and parentID are in different documents; send only one")
+	}
+	at := document.Position{ParentID: i.ParentID}
+	if i.NextID != "" {
+		at = document.Position{NextID: i.NextID}
+	} else if i.PreviousID != "" {
+		at = document.Position{PreviousID: i.PreviousID}
+	}
+	return x.insert(draft, at, i.blockContent)
+}
+
+type addition struct {
+	blockContent
+	ParentID string `json:"parentID" validate:"required,id" target:"block W"`
+	ignoredFields
+}
+
+func (a *addition) anchor() string { return a.ParentID }
+
+type prepending struct{ addition }
+
+func (p *prepending) apply(x *exchange, draft *change.Draft) (echo, error) {
+	return x.insert(draft, document.Position{ParentID: p.ParentID}, p.blockContent)
+}
+
+type appending struct{ addition }
+
+func (a *appending) apply(x *exchange, draft *change.Draft) (echo, error) {
+	return x.insert(draft, document.Position{ParentID: a.ParentID, AtEnd: true}, a.blockContent)
+}
+
+type replacement struct {
+	writesBlock
+	blockContent
+}
+
+func (r *replacement) anchor() string { return r.ID }
+
+func (r *replacement) apply(x *exchange, draft *change.Draft) (_ echo, err error) {
+	written, err := x.parse(r.blockContent)
+	if err != nil {
+		return echo{}, err
+	}
+	seen := document.Clone(draft.Wanted)
+	if err := x.notes.Content.Show(x.ctx, x.grant, seen); err != nil {
+		return echo{}, err
+	}
+	if r.ID == draft.At.DocumentID() {
+		draft.Wanted, draft.Overwrites = document.Align(draft.Wanted, seen, written), true
+		return echo{action: "insert", id: r.ID}, nil
+	}
+	if slices.ContainsFunc(document.Children(written)[1:], func(block *ast.Node) bool { return !document.IsEmpty(block) }) {
+		return echo{}, problem.Invalid("the data for block %s holds several blocks, and SiYuan would keep only the first; add the others with /api/block/insertBlock", r.ID)
+	}
+	draft.Wanted, err = document.AlignBlock(draft.Wanted, seen, r.ID, written)
+	return echo{action: "update", id: r.ID}, err
+}
+
+type deletion struct{ destroysBlock }
+
+func (d *deletion) anchor() string { return d.ID }
+
+func (d *deletion) apply(_ *exchange, draft *change.Draft) (echo, error) {
+	if d.ID == draft.At.DocumentID() {
+		return echo{}, problem.Invalid("%s is a document, which this call leaves as it is; use /api/filetree/removeDocByID", d.ID)
+	}
+	return echo{action: "delete", id: d.ID}, document.Remove(draft.Wanted, d.ID)
+}
+
+type taskMarker struct {
+	writesBlock
+	Marker string `json:"marker" validate:"required,len=1,printascii,excludesall=[]"`
+}
+
+func (m *taskMarker) anchor() string { return m.ID }
+
+func (m *taskMarker) apply(_ *exchange, draft *change.Draft) (echo, error) {
+	item := document.Find(draft.Wanted, m.ID)
+	if item.Type != ast.NodeListItem || document.Task(item) == 0 {
+		return echo{}, problem.Invalid("block %s is not a task list item", m.ID)
+	}
+	document.SetTask(item, m.Marker != " ").ChildByType(ast.NodeTaskListItemMarker).ReviveFromMarker(m.Marker[0])
+	return echo{action: "update", id: m.ID}, nil
+}
+
+type taskMarkers struct {
+	Items []*taskMarker `json:"items" validate:"required,min=1,max=1000,dive,required"`
+	ignoredFields
+}
+
+func markTasks(x *exchange, op *change.Operation, markers *taskMarkers) (change.Plan, any, error) {
+	return editBlocks(x, op, markers.Items)
+}
+
+func foldBlock(folded bool) planner[writesBlock] {
+	return func(x *exchange, op *change.Operation, block *writesBlock) (change.Plan, any, error) {
+		plan, err := op.PlanFold(x.ctx, block.ID, folded)
+		return plan, nil, err
+	}
+}
+
+type refTransfer struct {
+	FromID   string   `json:"fromID" validate:"required,id" target:"block R"`
+	ToID     string   `json:"toID" validate:"required,id" target:"block R"`
+	RefIDs   []string `json:"refIDs,omitempty" validate:"max=1000,dive,id" target:"block W"`
+	ReloadUI ignored  `json:"reloadUI,omitzero"`
+	ignoredFields
+}
+
+func (t *refTransfer) declare(request *guard.Request) error {
+	if len(t.RefIDs) == 0 {
+		request.Every, request.Narrower = audit.Write, "/api/block/transferBlockRef with refIDs"
 	}
 	return nil
 }
 
-func hasSecondBlock(markdown string) bool {
-	blocks := kramdown.ParseMarkdown(markdown).Blocks
-	return len(blocks) > 1 && slices.ContainsFunc(blocks[1:], func(block kramdown.Block) bool { return !block.IsEmpty() })
-}
-
-// transaction is the kernel's echo of a block write.
-type transaction struct {
-	Operations []operation `json:"doOperations"`
-	Rest       jsonObject  `json:",embed"`
-}
-
-type operation struct {
-	Action string         `json:"action"`
-	ID     string         `json:"id"`
-	Data   jsontext.Value `json:"data"`
-	Rest   jsonObject     `json:",embed"`
-}
-
-func (o operation) deletes() bool { return o.Action == "delete" }
-
-// witness is a block that exists if the operation was applied. A list that is added to a list leaves only its items.
-func (o operation) witness() string {
-	var dom string
-	if json.Unmarshal(o.Data, &dom, kernelJSON) == nil && o.ID != "" {
-		if opening, _, _ := strings.Cut(dom, ">"); strings.Contains(opening, `data-type="NodeList"`) {
-			if ids := kramdown.Scan(dom, kramdown.DOM).IDs; len(ids) > 1 {
-				return ids[1]
-			}
-		}
-	}
-	return o.ID
-}
-
-// writeBlocks forwards any call that the kernel echoes as transactions, and looks whether they were applied.
-func writeBlocks[Arguments any](x *exchange, arguments *Arguments) error {
-	if content, ok := any(arguments).(carrying); ok {
-		if err := x.cleanContent(content); err != nil {
-			return err
-		}
-	}
-	echo, err := fetch[[]transaction](x, arguments)
-	if err != nil {
-		return err
-	}
-	var written []string
-	for _, one := range echo {
-		for _, operation := range one.Operations {
-			if !operation.deletes() {
-				written = append(written, operation.witness())
-			}
-		}
-	}
-	if len(written) == 0 {
-		return x.nothingHappened("wrote nothing")
-	}
-	if err := x.confirmExistence(true, "did not write every block; read the document to see which are there", written...); err != nil {
-		return err
-	}
-	return x.answerEcho(echo)
-}
-
-// answerEcho hides what an echo repeats of stored text: anchors that the kernel filled in and, without R, all of it.
-func (x *exchange) answerEcho(echo []transaction) error {
-	if x.readsAllTargets() {
-		if shown, err := x.hideIn(echo, kramdown.DOM); err == nil {
-			return x.answer(shown)
-		}
-		// The write has happened, so a failed look costs only the echo.
-	}
-	for i := range echo {
-		if len(echo[i].Operations) > 1 {
-			echo[i].Operations = slices.DeleteFunc(echo[i].Operations, operation.deletes)
-		}
-		for j := range echo[i].Operations {
-			echo[i].Operations[j].Data = jsontext.Value(`""`)
-			delete(echo[i].Operations[j].Rest, "retData")
-		}
-	}
-	return x.answer(echo)
-}
-
-func (x *exchange) readsAllTargets() bool {
-	return !slices.ContainsFunc(x.request.Targets, func(target guard.Target) bool {
-		return target.ID != "" && !x.grant.CanRead(cmp.Or(x.grant.Location(target.ID).Notebook, target.ID))
-	})
-}
-
-func deleteBlock(x *exchange, arguments *destroysBlock) error {
-	if x.grant.Location(arguments.ID).DocumentID() == arguments.ID {
-		return problem.Invalid("%s is a document, which this call leaves as it is; use /api/filetree/removeDocByID", arguments.ID)
-	}
-	echo, err := fetch[[]transaction](x, arguments)
-	if err != nil {
-		return err
-	}
-	// The kernel replies first and deletes later.
-	if err := x.kernel.Settle(x.ctx); err != nil {
-		return unconfirmed(err)
-	}
-	if err := x.confirmExistence(false, "the block is still there", arguments.ID); err != nil {
-		return err
-	}
-	return x.answerEcho(echo)
+func transferRefs(x *exchange, op *change.Operation, transfer *refTransfer) (change.Plan, any, error) {
+	plan, err := op.PlanRefTransfer(x.ctx, transfer.FromID, transfer.ToID, transfer.RefIDs)
+	return plan, nil, err
 }
 
 type blockMove struct {
@@ -231,52 +252,34 @@ type blockMove struct {
 	ParentID   string `json:"parentID,omitzero" validate:"omitempty,id" target:"block W"`
 }
 
-func (m *blockMove) declare(*guard.Request) error {
-	if m.PreviousID+m.ParentID == "" {
+func (m *blockMove) anchor() string { return cmp.Or(m.PreviousID, m.ParentID) }
+
+func (m *blockMove) declare(request *guard.Request) error {
+	if request.Targets[0].Into = m.anchor(); m.anchor() == "" {
 		return problem.Invalid(`one of the arguments "previousID" and "parentID" is required`)
 	}
 	return nil
 }
 
-func moveBlock(x *exchange, move *blockMove) error {
-	anchor := cmp.Or(move.PreviousID, move.ParentID)
-	from, to := x.grant.Location(move.ID), x.grant.Location(anchor)
-	if from.DocumentID() == move.ID {
-		return problem.Invalid("%s is a document; use /api/filetree/moveDocsByID", move.ID)
+func moveBlock(x *exchange, op *change.Operation, move *blockMove) (plan change.Plan, _ any, err error) {
+	if x.grant.Location(move.ID).DocumentID() == move.ID {
+		return plan, nil, problem.Invalid("%s is a document; use /api/filetree/moveDocsByID", move.ID)
 	}
-	if from == to {
-		text, err := x.kernel.Kramdown(x.ctx, move.ID)
-		if err != nil {
-			return err
-		}
-		if _, inside := kramdown.Parse(text).Find(anchor); inside {
-			return problem.Invalid("a block cannot be moved into itself")
-		}
+	drafts, err := op.Open(x.ctx, move.ID, move.anchor())
+	if err != nil {
+		return plan, nil, err
 	}
-	return x.relayMove(move, []string{move.ID}, func(now upstream.Location) bool { return now == to })
-}
-
-type taskMarker struct {
-	writesBlock
-	Marker string `json:"marker" validate:"required,len=1"`
-}
-
-type taskMarkers struct {
-	Items []taskMarker `json:"items" validate:"required,min=1,max=1000,dive"`
-	ignoredFields
-}
-
-type refTransfer struct {
-	FromID   string   `json:"fromID" validate:"required,id" target:"block R"`
-	ToID     string   `json:"toID" validate:"required,id" target:"block R"`
-	RefIDs   []string `json:"refIDs,omitempty" validate:"max=1000,dive,id" target:"block W"`
-	ReloadUI *bool    `json:"reloadUI,omitzero"`
-	ignoredFields
-}
-
-func (t *refTransfer) declare(request *guard.Request) error {
-	if len(t.RefIDs) == 0 {
-		request.Every = audit.Write
+	to, blocks := document.Position{ParentID: move.ParentID}, blocksOf(drafts[0].Wanted, []string{move.ID})
+	// As in SiYuan, a folded heading takes along what it hides.
+	if blocks[0].Type == ast.NodeHeading && blocks[0].IALAttr("fold") == "1" {
+		blocks = document.Section(blocks[0])
 	}
-	return nil
+	if move.PreviousID != "" {
+		to = document.Position{PreviousID: move.PreviousID}
+	}
+	if err := document.Move(blocks, drafts[1].Wanted, to); err != nil {
+		return plan, nil, err
+	}
+	plan, err = op.Move(x.ctx, drafts...)
+	return plan, nil, err
 }

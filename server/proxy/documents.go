@@ -1,225 +1,246 @@
 package proxy
 
 import (
+	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/88250/lute/ast"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
+	"gatewayd/server/notes/change"
+	"gatewayd/server/notes/content"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 	"gatewayd/upstream/sqlscope"
 )
 
 type newDocument struct {
-	writesNotebook
+	writesInNotebook
 	Path     string  `json:"path" validate:"required,max=4096"`
 	Markdown *string `json:"markdown" validate:"required"`
 	// ID must be unused. ParentID only chooses among parents with the same titles, within the notebook.
-	ID           string `json:"id,omitzero" validate:"omitempty,id" target:"-"`
-	ParentID     string `json:"parentID,omitzero" validate:"omitempty,id" target:"-"`
-	Tags         string `json:"tags,omitzero"`
-	WithMath     bool   `json:"withMath,omitzero"`
-	ClippingHref string `json:"clippingHref,omitzero"`
-	TitleEmpty   bool   `json:"titleEmpty,omitzero"`
-	ListDocTree  bool   `json:"listDocTree,omitzero"`
+	ID           string  `json:"id,omitzero" validate:"omitempty,id" target:"-"`
+	ParentID     string  `json:"parentID,omitzero" validate:"omitempty,id" target:"-"`
+	Tags         string  `json:"tags,omitzero"`
+	WithMath     ignored `json:"withMath,omitzero"`
+	ClippingHref ignored `json:"clippingHref,omitzero"`
+	TitleEmpty   ignored `json:"titleEmpty,omitzero"`
+	ListDocTree  ignored `json:"listDocTree,omitzero"`
 }
 
-func (d *newDocument) pieces() []piece { return []piece{{text: d.Markdown, format: kramdown.Markdown}} }
-
-func (d *newDocument) turnKeys() []string {
-	keys := []string{notes.PathKey(d.Notebook, path.Clean("/"+d.Path))}
-	if d.ID != "" {
-		keys = append(keys, d.ID)
+// declare respells the path as the kernel would, where a tool refuses it.
+func (d *newDocument) declare(*guard.Request) (err error) {
+	titles := strings.Split(path.Clean("/"+d.Path), "/")
+	for i, title := range titles {
+		titles[i] = change.StoredTitle(title)
 	}
-	return keys
+	d.Path, err = change.CleanPath(strings.Join(titles, "/"))
+	return err
 }
 
-func createDocument(x *exchange, arguments *newDocument) error {
-	if arguments.ID != "" {
-		if err := x.requireUnused(arguments.ID); err != nil {
-			return err
-		}
+func createDocument(x *exchange, op *change.Operation, arguments *newDocument) (plan change.Plan, _ any, err error) {
+	wanted := change.NewDocument{
+		Notebook: arguments.Notebook, TitlePath: arguments.Path, ID: arguments.ID, AllowTwin: true,
+		Tags: strings.ReplaceAll(arguments.Tags, "，", ","),
 	}
-	if err := x.cleanContent(arguments); err != nil {
-		return err
+	if err := x.requireUnused(arguments.ID); err != nil {
+		return plan, nil, err
 	}
-	id, err := fetch[string](x, arguments)
-	if err != nil {
-		return err
+	if wanted.Parent, err = x.chosenParent(arguments); err != nil {
+		return plan, nil, err
 	}
-	if err := x.confirmExistence(true, "made no document", id); err != nil {
-		return err
+	if wanted.Body, err = x.parse(blockContent{arguments.Markdown, "markdown"}); err != nil {
+		return plan, nil, err
 	}
-	return x.answer(id)
+	plan, at, _, err := op.Create(x.ctx, wanted, content.API)
+	return plan, at.DocumentID(), err
 }
 
-// requireUnused keeps a new document from taking over a block, or the anchors that a deleted block left behind.
+// chosenParent is zero unless parentID is a document at the path's parent that the caller may write under.
+func (x *exchange) chosenParent(arguments *newDocument) (none upstream.Location, _ error) {
+	if arguments.ParentID == "" || path.Dir(arguments.Path) == "/" {
+		return none, nil
+	}
+	ids, err := x.kernel.DocumentsAt(x.ctx, arguments.Notebook, path.Dir(arguments.Path))
+	if !slices.Contains(ids, arguments.ParentID) {
+		return none, err
+	}
+	found, err := x.kernel.Confirm(x.ctx, []string{arguments.ParentID})
+	if at := found[arguments.ParentID]; x.grant.At(at).Has(audit.Write) {
+		return at, err
+	}
+	return none, err
+}
+
+// requireUnused keeps a new document from taking over a block, the refs that a deleted block left behind, or a page's rule.
 func (x *exchange) requireUnused(id string) error {
+	if id == "" {
+		return nil
+	}
 	live, err := x.kernel.Notebooks(x.ctx)
 	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(live, func(notebook upstream.Notebook) bool {
-		return notebook.Closed && !x.grant.On(notebook.ID).Has(audit.Full)
+		return notebook.Closed && (!x.grant.At(change.Top(notebook.ID)).Has(audit.Full) || x.grant.Access().HasPages())
 	}) {
 		return notOffered(`argument "id" cannot be checked against a closed notebook; leave it out, and SiYuan chooses one`)
 	}
-	if err := x.kernel.Flush(x.ctx); err != nil {
+	index, literal := x.notes.Index.Unscoped(), sqlscope.Literal(id)
+	if err := index.CatchUp(x.ctx); err != nil {
 		return err
 	}
-	found, err := x.kernel.Confirm(x.ctx, []string{id})
-	if err != nil {
-		return err
-	}
-	literal := sqlscope.Literal(id)
-	mentions, err := upstream.Query[jsonObject](x.ctx, x.kernel, sqlscope.Scope{Unrestricted: true}.Wrap(
-		"SELECT id FROM refs WHERE def_block_id = "+literal+" UNION ALL SELECT id FROM blocks WHERE instr(markdown, "+literal+") LIMIT 1"))
-	if err == nil && (len(found)+len(mentions) > 0 || slices.ContainsFunc(live, func(notebook upstream.Notebook) bool { return notebook.ID == id })) {
+	uses, err := query.Scan[struct{}](x.ctx, index, "SELECT id FROM refs WHERE def_block_id = "+literal+
+		" UNION ALL SELECT id FROM blocks WHERE id = "+literal+" OR instr(markdown, "+literal+") LIMIT 1")
+	isNotebook := slices.ContainsFunc(live, func(notebook upstream.Notebook) bool { return notebook.ID == id })
+	if len(uses) > 0 || isNotebook || x.grant.Access().NamesPage(id) {
 		return problem.New(problem.Conflict, "the id %s is in use; leave it out, and SiYuan chooses one", id)
 	}
 	return err
 }
 
-type duplication struct {
-	ID string `json:"id" validate:"required,id" target:"block R W"`
-	ignoredFields
+type dailyAddition struct {
+	writesInNotebook
+	blockContent
 }
 
-type madeDocument struct {
-	ID   string     `json:"id"`
-	Rest jsonObject `json:",embed"`
-}
-
-// makeDocument is for the calls that answer with the id of a document.
-func makeDocument[Arguments any](x *exchange, arguments *Arguments) error {
-	made, err := fetch[madeDocument](x, arguments)
-	if err != nil {
-		return err
-	}
-	if err := x.confirmExistence(true, "made no document", made.ID); err != nil {
-		return err
-	}
-	return x.answer(made)
-}
-
-type renameByPath struct {
-	writesNotebook
-	Path  string  `json:"path" validate:"required" target:"own-path W"`
-	Title *string `json:"title" validate:"required"`
-}
-
-type renameByID struct {
-	writesBlock
-	Title *string `json:"title" validate:"required"`
-}
-
-type removeByPath struct {
-	destroysNotebook
-	Path string `json:"path" validate:"required" target:"own-path D"`
-}
-
-type removeByPaths struct {
-	Paths []string `json:"paths" validate:"required,min=1,max=1000" target:"document-path D"`
-	ignoredFields
-}
-
-// removedDocuments gives the places of the blocks on which the call needs D.
-func (x *exchange) removedDocuments() (locations []upstream.Location) {
-	for _, target := range x.request.Targets {
-		if target.Kind == guard.Block && target.Needs.Has(audit.Destructive) {
-			locations = append(locations, x.grant.Location(target.ID))
+func addToDailyNote(atStart bool) planner[dailyAddition] {
+	return func(x *exchange, op *change.Operation, arguments *dailyAddition) (change.Plan, any, error) {
+		written, err := x.parse(arguments.blockContent)
+		if err != nil {
+			return change.Plan{}, nil, err
 		}
+		blocks := document.Children(written)
+		return x.dailyNotePlan(op, arguments.Notebook, change.Placement{AtStart: atStart}, written, func(noteID string) any {
+			// The blocks are the caller's own, so a failure here costs only the echo.
+			found, _ := x.kernel.Confirm(x.ctx, []string{noteID})
+			reply, _ := x.transactions([]echo{{draft: &change.Draft{At: found[noteID]}, action: "insert", blocks: blocks}})
+			return reply
+		})
 	}
-	return locations
 }
 
-func documentIDs(locations []upstream.Location) []string {
-	ids := make([]string, len(locations))
-	for i, location := range locations {
-		ids[i] = location.DocumentID()
+func createDailyNote(x *exchange, op *change.Operation, arguments *writesInNotebook) (change.Plan, any, error) {
+	return x.dailyNotePlan(op, arguments.Notebook, change.Placement{}, nil, func(noteID string) any { return upstream.IDArgument{ID: noteID} })
+}
+
+// dailyNotePlan makes the reply last, since only the kernel can name a new daily note.
+func (x *exchange) dailyNotePlan(op *change.Operation, notebookID string, placement change.Placement, written *ast.Node,
+	reply func(noteID string) any) (change.Plan, any, error) {
+	plan, _, _, err := op.DailyNote(x.ctx, notebookID, placement, written, content.API)
+	plan.Then = func(context.Context) { reportData(op, reply(op.DocumentID())) }
+	return plan, nil, err
+}
+
+type duplication struct {
+	ID string `json:"id" validate:"required,id" target:"block R W subtree"`
+	ignoredFields
+}
+
+func duplicateDocument(x *exchange, op *change.Operation, arguments *duplication) (change.Plan, any, error) {
+	plan, at, titlePath, err := op.PlanDuplicate(x.ctx, x.grant.Location(arguments.ID))
+	return plan, struct {
+		ID        string `json:"id"`
+		TitlePath string `json:"hPath"`
+		upstream.Location
+	}{at.DocumentID(), titlePath, at}, err
+}
+
+// documentsNeeding gives the ids of the blocks and documents on which the call needs a permission.
+func (x *exchange) documentsNeeding(permission audit.Permissions) (ids []string) {
+	for _, target := range x.request.Targets {
+		if target.Kind == guard.Block && target.Needs.Has(permission) {
+			ids = append(ids, target.ID)
+		}
 	}
 	return ids
 }
 
-func removeDocuments[Arguments any](x *exchange, arguments *Arguments) error {
-	data, err := fetch[jsontext.Value](x, arguments)
-	if err != nil {
-		return err
+type newTitle struct {
+	Title *string `json:"title" validate:"required"`
+}
+
+func (t newTitle) title() string { return *t.Title }
+
+type renameByPath struct {
+	writesInNotebook
+	Path string `json:"path" validate:"required" target:"own-path W"`
+	newTitle
+}
+
+type renameByID struct {
+	writesBlock
+	newTitle
+}
+
+func renameDocument[Arguments interface{ title() string }](x *exchange, op *change.Operation, arguments Arguments) (change.Plan, any, error) {
+	plan, err := op.PlanRename(x.ctx, x.grant.Location(x.documentsNeeding(audit.Write)[0]), arguments.title())
+	return plan, nil, err
+}
+
+type removeByPath struct {
+	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook D somewhere"`
+	Path     string `json:"path" validate:"required" target:"own-path D subtree"`
+	ignoredFields
+}
+
+type removeByID struct {
+	ID string `json:"id" validate:"required,id" target:"block D subtree"`
+	ignoredFields
+}
+
+type removeByPaths struct {
+	Paths []string `json:"paths" validate:"required,min=1,max=1000" target:"document-path D subtree"`
+	ignoredFields
+}
+
+func removeDocuments[Arguments any](x *exchange, op *change.Operation, _ *Arguments) (change.Plan, any, error) {
+	ids := x.documentsNeeding(audit.Destructive)
+	for _, id := range ids {
+		if at := x.grant.Location(id); at.DocumentID() == at.Notebook {
+			return change.Plan{}, nil, problem.Invalid("%s is a notebook, not a document", at.Notebook)
+		}
 	}
-	if err := x.confirmExistence(false, "a document is still there", documentIDs(x.removedDocuments())...); err != nil {
-		return err
-	}
-	return x.answer(data)
+	plan, _, err := op.Delete(x.ctx, true, ids...)
+	return plan, nil, err
 }
 
 type moveByPaths struct {
-	FromPaths    []string `json:"fromPaths" validate:"required,min=1,max=1000" target:"document-path D"`
-	ToNotebook   string   `json:"toNotebook" validate:"required,notebook" target:"notebook W"`
+	FromPaths    []string `json:"fromPaths" validate:"required,min=1,max=1000" target:"document-path D subtree"`
+	ToNotebook   string   `json:"toNotebook" validate:"required,notebook" target:"notebook W somewhere"`
 	ToPath       string   `json:"toPath" validate:"required" target:"own-path-or-root W"`
 	FromNotebook ignored  `json:"fromNotebook,omitzero"`
 	Callback     ignored  `json:"callback,omitzero"`
 	ignoredFields
 }
 
-func moveDocumentsByPath(x *exchange, move *moveByPaths) error {
-	return x.moveDocuments(move, upstream.Location{Notebook: move.ToNotebook, Path: move.ToPath})
+func moveDocumentsByPath(x *exchange, _ *change.Operation, move *moveByPaths) (change.Plan, any, error) {
+	return x.moveDocuments(upstream.Location{Notebook: move.ToNotebook, Path: move.ToPath})
 }
 
 type moveByIDs struct {
-	FromIDs  []string `json:"fromIDs" validate:"required,min=1,max=1000,dive,id" target:"block D"`
+	FromIDs  []string `json:"fromIDs" validate:"required,min=1,max=1000,dive,id" target:"block D subtree"`
 	ToID     string   `json:"toID" validate:"required,notebook" target:"block-or-notebook W"`
 	Callback ignored  `json:"callback,omitzero"`
 	ignoredFields
 }
 
-func moveDocumentsByID(x *exchange, move *moveByIDs) error {
-	parent := x.grant.Location(move.ToID)
-	if parent.Notebook == "" {
-		parent = upstream.Location{Notebook: move.ToID, Path: "/"}
-	}
-	return x.moveDocuments(move, parent)
+func moveDocumentsByID(x *exchange, _ *change.Operation, move *moveByIDs) (change.Plan, any, error) {
+	return x.moveDocuments(cmp.Or(x.grant.Location(move.ToID), change.Top(move.ToID)))
 }
 
-func (x *exchange) moveDocuments(arguments any, parent upstream.Location) error {
-	folder := strings.TrimSuffix(parent.Path, ".sy")
-	// A notebook's own hidden document stands for its root.
-	if parent.DocumentID() == parent.Notebook {
-		folder = "/"
+// moveDocuments leaves it to the plan to declare that nothing may become readable, so that an undo and an approval are held to that too.
+func (x *exchange) moveDocuments(parent upstream.Location) (change.Plan, any, error) {
+	var documents []upstream.Location
+	for _, id := range x.documentsNeeding(audit.Destructive) {
+		documents = append(documents, x.grant.Location(id))
 	}
-	moved := documentIDs(x.removedDocuments())
-	among := func(folder string) bool {
-		return slices.ContainsFunc(strings.Split(folder, "/"), func(id string) bool { return slices.Contains(moved, id) })
-	}
-	if among(folder) {
-		return problem.Invalid("a document cannot be moved under itself or under one of its own children")
-	}
-	return x.relayMove(arguments, moved, func(now upstream.Location) bool {
-		// A document whose parent moves too stays under that parent.
-		above := path.Dir(now.Path)
-		return now.Notebook == parent.Notebook && (above == folder || among(above))
-	})
-}
-
-// relayMove answers once each of the blocks has arrived.
-func (x *exchange) relayMove(arguments any, ids []string, arrived func(upstream.Location) bool) error {
-	data, err := fetch[jsontext.Value](x, arguments)
-	if err != nil {
-		return err
-	}
-	now, err := x.kernel.Confirm(x.ctx, ids)
-	if err != nil {
-		return unconfirmed(err)
-	}
-	for _, id := range ids {
-		if !arrived(now[id]) {
-			return x.nothingHappened("did not move " + id)
-		}
-	}
-	return x.answer(data)
+	plan, _, err := change.PlanMove(documents, parent)
+	return plan, nil, err
 }

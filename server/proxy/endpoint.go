@@ -6,9 +6,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
 	"gatewayd/server/strict"
-	"gatewayd/upstream/kramdown"
 )
 
 // Rule is what a row declares beside the targets in its arguments.
@@ -33,6 +31,8 @@ type Endpoint struct {
 	Arguments reflect.Type
 
 	serve func(*exchange) error
+	// planned marks a row that writeRow made.
+	planned bool
 }
 
 // handler answers an admitted call. It returns an error only if it has sent nothing.
@@ -68,29 +68,14 @@ type (
 	requestReader interface{ read(*http.Request) error }
 	// needsDeclarer arguments add what depends on their values, or refuse values that do not fit together.
 	needsDeclarer interface{ declare(*guard.Request) error }
-	// carrying arguments hold content to be stored.
-	carrying interface{ pieces() []piece }
-	// queueing arguments take turns by more than the documents of their targets.
-	queueing interface{ turnKeys() []string }
 )
-
-// piece is one text that a call will store.
-type piece struct {
-	text   *string
-	format kramdown.Format
-	// host is a block of the document that takes the text, and empty for a new document.
-	host string
-	// alsoBeside has further ids, or empty ones, that claim to be in the same document.
-	alsoBeside []string
-	// replaces is set when the text takes the place of host.
-	replaces bool
-}
 
 func (e *Endpoint) decode(r *http.Request) (*Call, error) {
 	arguments := reflect.New(e.Arguments)
 	call := &Call{endpoint: e, arguments: arguments.Interface(), request: guard.Request{
 		Operation: e.Path, Open: e.Open, Any: e.Any, Every: e.Every, Writes: e.Writes,
 	}}
+	call.idempotencyKey = r.Header.Get("Idempotency-Key")
 	if err := readArguments(r, call.arguments); err != nil {
 		return nil, err
 	}
@@ -100,14 +85,6 @@ func (e *Endpoint) decode(r *http.Request) (*Call, error) {
 	if more, ok := call.arguments.(needsDeclarer); ok {
 		if err := more.declare(&call.request); err != nil {
 			return nil, err
-		}
-	}
-	if content, ok := call.arguments.(carrying); ok {
-		for _, one := range content.pieces() {
-			if err := notes.CheckSize(*one.text, one.format); err != nil {
-				return nil, err
-			}
-			call.request.Contents = append(call.request.Contents, guard.Content{Text: *one.text, Format: one.format, Host: one.host})
 		}
 	}
 	return call, nil

@@ -12,6 +12,7 @@ import (
 
 	"gatewayd/server/guard"
 	"gatewayd/server/notes"
+	"gatewayd/server/notes/change"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
 )
@@ -19,35 +20,19 @@ import (
 // exchange is an admitted call on its way to the kernel and back.
 type exchange struct {
 	*Call
-	ctx    context.Context
-	w      http.ResponseWriter
-	grant  *guard.Grant
-	guard  *guard.Guard
-	notes  *notes.Notes
-	kernel *upstream.Client
-
-	release func()
-}
-
-// holdDocuments makes other writes to the documents of the call's targets wait until it is answered.
-func (x *exchange) holdDocuments() {
-	var keys []string
-	for _, target := range x.request.Targets {
-		if location := x.grant.Location(target.ID); location.Path != "" {
-			keys = append(keys, location.DocumentID())
-		}
-	}
-	if creating, ok := x.arguments.(queueing); ok {
-		keys = append(keys, creating.turnKeys()...)
-	}
-	x.release = x.notes.Turns.Take(keys...)
-}
-
-func (x *exchange) releaseDocuments() {
-	if x.release != nil {
-		x.release()
-		x.release = nil
-	}
+	ctx     context.Context
+	w       http.ResponseWriter
+	grant   *guard.Grant
+	guard   *guard.Guard
+	notes   *notes.Notes
+	kernel  *upstream.Client
+	changes *change.Writer
+	// message is the msg of a write's reply.
+	message string
+	// parsedBytes and parsedBlocks count the content that the call has brought so far.
+	parsedBytes, parsedBlocks int
+	// form is an upload on its way, whose own fault explains a failure better than the kernel does.
+	form *outgoingForm
 }
 
 // kernelRefusal is the kernel's own error envelope, which reaches the caller as it is.
@@ -122,29 +107,26 @@ func orEmpty[Item any](list []Item) []Item {
 	return list
 }
 
+type envelope struct {
+	Code    int    `json:"code"`
+	Message string `json:"msg"`
+	Data    any    `json:"data"`
+}
+
 // answer sends data in SiYuan's envelope.
 func (x *exchange) answer(data any) error { return x.answerWith("", data) }
 
 func (x *exchange) answerWith(message string, data any) error {
-	body, err := json.Marshal(struct {
-		Code    int    `json:"code"`
-		Message string `json:"msg"`
-		Data    any    `json:"data"`
-	}{0, message, data}, kernelJSON)
+	body, err := json.Marshal(envelope{Message: message, Data: data}, kernelJSON)
 	if err != nil {
 		return err
 	}
 	return x.send(body)
 }
 
-// finish records the outcome, which must come before any byte of the reply. A slow reader then holds up no writer.
-func (x *exchange) finish(outcome error) error {
-	x.releaseDocuments()
-	return x.grant.Finish(outcome)
-}
-
+// send first records the outcome, which must come before any byte of the reply.
 func (x *exchange) send(body []byte) error {
-	if withheld := x.finish(nil); withheld != nil {
+	if withheld := x.grant.Finish(nil); withheld != nil {
 		return withheld
 	}
 	x.write(http.StatusOK, body)
@@ -167,7 +149,7 @@ func (x *exchange) fail(r *http.Request, err error) {
 		outcome.Status = refusal.status
 		err = outcome
 	}
-	if withheld := x.finish(err); withheld != nil {
+	if withheld := x.grant.Finish(err); withheld != nil {
 		err, fromKernel = withheld, false
 	}
 	if fromKernel {
@@ -188,24 +170,4 @@ func fetchWithSecondDecision[Data any](x *exchange, need guard.Request, argument
 // nothingHappened reports that the kernel answered code 0 without doing the work.
 func (x *exchange) nothingHappened(observed string) error {
 	return upstream.NothingHappened(x.endpoint.Path, observed)
-}
-
-// confirmExistence fails unless every block exists or, with wanted false, is gone.
-func (x *exchange) confirmExistence(wanted bool, observed string, ids ...string) error {
-	found, err := x.kernel.Existing(x.ctx, ids)
-	if err != nil {
-		return unconfirmed(err)
-	}
-	if (wanted && len(found) < len(ids)) || (!wanted && len(found) > 0) {
-		return x.nothingHappened(observed)
-	}
-	return nil
-}
-
-// unconfirmed marks the failure of a look that followed a write.
-func unconfirmed(err error) error {
-	if failure, ok := errors.AsType[*upstream.Error](err); ok {
-		failure.MayHaveWritten = true
-	}
-	return err
 }

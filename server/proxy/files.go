@@ -113,7 +113,7 @@ func (x *exchange) readAll(response *upstream.Response) ([]byte, error) {
 }
 
 func (x *exchange) stream(response *upstream.Response) error {
-	if withheld := x.finish(nil); withheld != nil {
+	if withheld := x.grant.Finish(nil); withheld != nil {
 		return withheld
 	}
 	x.w.Header().Set("Content-Type", response.ContentType)

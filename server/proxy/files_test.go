@@ -78,6 +78,8 @@ func TestABadUploadStoresNothing(t *testing.T) {
 	}
 	w.upload(form("id", w.referenceDoc, "a.txt", "x")).Want(http.StatusForbidden, w.Reference)
 	w.upload(form("a.txt", "x", "path", "y")).Want(http.StatusBadRequest, `unknown argument \"path\"`)
+	w.upload(form("a.html", "x")).Want(http.StatusForbidden, "could run")
+	w.upload(form("a.txt", "x", "b.html", "x")).Want(http.StatusForbidden, "could run")
 	w.upload(form("assetsDirPath", "/assets/")).Want(http.StatusBadRequest, "file[]")
 	w.upload(io.LimitReader(form("a.txt", "x", "b.txt", strings.Repeat("y", 1000)), 800)).Want(http.StatusBadRequest, "whole")
 	w.api("asset/upload", nil).Want(http.StatusBadRequest, "multipart")
@@ -85,6 +87,22 @@ func TestABadUploadStoresNothing(t *testing.T) {
 	w.upload(form("a.txt", "x")).Want(http.StatusForbidden, "requires W")
 	if after := listing(); after != before {
 		t.Errorf("the assets went from %s to %s", before, after)
+	}
+}
+
+func TestAHeldUploadIsStoredOnApproval(t *testing.T) {
+	w := newWorld(t)
+	w.SetRule(audit.Rule{ID: w.Work, Permissions: audit.Full, Ask: audit.Write})
+	name := "held" + w.workDoc
+	stored := func() bool {
+		return strings.Contains(string(w.Owner.Raw("/api/file/readDir", args{"path": "/data/assets"}).Body), name)
+	}
+	held := w.upload(form(name+".txt", "x")).Want(http.StatusAccepted, "pending_approval")
+	if stored() {
+		t.Fatal("the file was stored unasked")
+	}
+	if w.approve(held.Header.Get("X-Operation-Id")); !stored() {
+		t.Error("the file was not stored")
 	}
 }
 
@@ -133,9 +151,9 @@ func TestLargeFilesPassThroughWithoutBeingHeld(t *testing.T) {
 	t.Cleanup(kernel.Close)
 	w := &world{t: t, World: &servertest.World{Gateway: servertest.Start(t, servertest.Options{KernelURL: kernel.URL}), Work: unknownID}}
 	w.Allow(w.Work, audit.Full)
-	head, tail, _ := strings.Cut(form("big.bin", "CONTENT").String(), "CONTENT")
+	head, tail, _ := strings.Cut(form("big.zip", "CONTENT").String(), "CONTENT")
 	if used := allocatedBy(func() {
-		w.upload(io.MultiReader(strings.NewReader(head), io.LimitReader(zeros{}, size), strings.NewReader(tail))).Want(http.StatusOK, fmt.Sprintf(`"big.bin":"%d bytes"`, size))
+		w.upload(io.MultiReader(strings.NewReader(head), io.LimitReader(zeros{}, size), strings.NewReader(tail))).Want(http.StatusOK, fmt.Sprintf(`"big.zip":"%d bytes"`, size))
 	}); used > size/4 {
 		t.Errorf("an upload of %d bytes allocated %d", size, used)
 	}

@@ -3,6 +3,7 @@ package proxy_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,12 +52,15 @@ func (w *world) ok(path string, arguments any) servertest.Reply {
 	return reply
 }
 
-// refused wants an error that holds the texts, and that the kernel never saw the call.
+// kernelWrites are the endpoints by which plans change notes.
+var kernelWrites = regexp.MustCompile(`^/api/(transactions|attr/set|file/put|filetree/(create|move|remove|rename))`)
+
+// refused wants an error that holds the texts, and that the kernel saw neither the call nor any write.
 func (w *world) refused(status int, path string, arguments any, texts ...string) servertest.Reply {
 	w.t.Helper()
 	var reply servertest.Reply
 	for _, seen := range w.Tap.During(func() { reply = w.api(path, arguments) }) {
-		if seen == "/api/"+path {
+		if seen == "/api/"+path || kernelWrites.MatchString(seen) {
 			w.t.Fatalf("the kernel saw %s: %s", seen, reply.Body)
 		}
 	}

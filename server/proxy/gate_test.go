@@ -166,9 +166,10 @@ func TestProbesTakeGetAndAnyEmptyBody(t *testing.T) {
 
 func TestTheKernelsOwnErrorPassesAndIsRecordedAsOne(t *testing.T) {
 	w := newWorld(t)
-	arguments := markdown("x", args{"parentID": w.plain})
-	if got, want := w.api("block/appendBlock", arguments).Want(http.StatusOK, `"code":-1`), w.Owner.Raw("/api/block/appendBlock", arguments); string(got.Body) != string(want.Body) {
-		t.Errorf("got %s, want %s", got.Body, want.Body)
+	const refusal = `{"code":-1,"msg":"no room","data":null}`
+	w.pretend("filetree/renameDocByID", refusal)
+	if got := w.api("filetree/renameDocByID", args{"id": w.workDoc, "title": "x"}).Want(http.StatusOK); string(got.Body) != refusal {
+		t.Errorf("got %s, want %s", got.Body, refusal)
 	}
 	if record := w.Records(trail.Filter{})[0]; record.Outcome != trail.OutcomeError || record.Status != http.StatusOK {
 		t.Errorf("recorded as %+v", record)

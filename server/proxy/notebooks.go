@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/change"
 	"gatewayd/upstream"
 )
 
@@ -53,6 +52,15 @@ type notebookName struct {
 	Name *string `json:"name" validate:"required"`
 }
 
+const notebookCall = "only changes to documents are recorded, and this call is on a notebook"
+
+func renameNotebook(x *exchange, op *change.Operation, arguments *notebookName) (change.Plan, any, error) {
+	if err := x.notes.Content.CheckText(x.grant, "the name", *arguments.Name); err != nil {
+		return change.Plan{}, nil, err
+	}
+	return x.forwardedPlan(op, &change.KernelCall{Notebook: arguments.Notebook}, notebookCall)
+}
+
 // userGuides are deleted by closing them, and wiped by opening them.
 var userGuides = []string{"20210808180117-czj9bvb", "20210808180117-6v0mkxr", "20211226090932-5lcq56f", "20240530133126-axarxgx"}
 
@@ -64,21 +72,34 @@ type openOrCloseNotebook struct {
 func (m *openOrCloseNotebook) declare(request *guard.Request) error {
 	if slices.Contains(userGuides, m.Notebook) {
 		request.Targets[0].Needs |= audit.Destructive
+		request.Targets[0].Subtree = true
 	}
 	return nil
 }
 
-// ifNotebookExists is for calls that give code 0 for a notebook which only the config still lists.
-func ifNotebookExists[Arguments any](x *exchange, arguments *Arguments) error {
-	live, err := x.kernel.Notebooks(x.ctx)
-	if err != nil {
-		return err
+func planOpening(x *exchange, op *change.Operation, arguments *openOrCloseNotebook) (change.Plan, any, error) {
+	step := &change.KernelCall{Notebook: arguments.Notebook, Leaves: change.NotebookOpen}
+	// Opening a user guide is what creates it.
+	step.MayBeAbsent = slices.Contains(userGuides, arguments.Notebook)
+	return x.forwardedPlan(op, step, notebookCall)
+}
+
+func planClosing(x *exchange, op *change.Operation, arguments *openOrCloseNotebook) (change.Plan, any, error) {
+	step := &change.KernelCall{Notebook: arguments.Notebook, Leaves: change.NotebookClosed}
+	if slices.Contains(userGuides, arguments.Notebook) {
+		step.Leaves = change.NotebookGone
 	}
-	id := x.request.Targets[0].ID
-	if !slices.ContainsFunc(live, func(notebook upstream.Notebook) bool { return notebook.ID == id }) {
-		return nothingToDo("SiYuan has no notebook %s", id)
-	}
-	return x.relay(arguments)
+	return x.forwardedPlan(op, step, notebookCall)
+}
+
+type notebookRemoval struct {
+	Notebook string `json:"notebook" validate:"required,notebook" target:"notebook D subtree"`
+	ignoredFields
+}
+
+func removeNotebook(x *exchange, op *change.Operation, arguments *notebookRemoval) (change.Plan, any, error) {
+	step := &change.KernelCall{Notebook: arguments.Notebook, Leaves: change.NotebookGone}
+	return x.forwardedPlan(op, step, "a removed notebook comes back only from SiYuan's own history")
 }
 
 // notebookSettings leaves out what the caller does not set, since the kernel merges it into what it holds.
@@ -127,27 +148,37 @@ type heldSettings struct {
 	Conf notebookSettings `json:"conf"`
 }
 
-func setNotebookConf(x *exchange, arguments *notebookConf) (err error) {
+func setNotebookConf(x *exchange, op *change.Operation, arguments *notebookConf) (plan change.Plan, _ any, err error) {
 	// What the owner has set may stay, so that a script can read the settings, change one and send them all back.
 	var held heldSettings
-	readable := x.grant.CanRead(arguments.Notebook)
+	readable := x.grant.Reads(change.Top(arguments.Notebook))
 	if readable {
 		if held, err = upstream.Read[heldSettings](x.ctx, x.kernel, "/api/notebook/getNotebookConf", arguments.writesNotebook); err != nil {
-			return err
+			return plan, nil, err
 		}
 	}
-	var saved jsontext.Value
+	if _, err := x.notes.Content.CheckAttributes(x.grant, held.Conf.shown(), arguments.Conf.shown()); err != nil {
+		return plan, nil, err
+	}
 	if arguments.Conf.usesOtherNotebooks(arguments.Notebook, held.Conf) {
-		saved, err = fetchWithSecondDecision[jsontext.Value](x, guard.Request{Every: audit.Full}, arguments)
-		err = withHint(err, "The settings add a template that can query every notebook, or send new documents to another one.")
-	} else {
-		saved, err = fetch[jsontext.Value](x, arguments)
+		if err := op.Require(x.ctx, guard.Request{Every: audit.Full}); err != nil {
+			return plan, nil, withHint(err, "The settings add a template that can query every notebook, or send new documents to another one.")
+		}
 	}
-	if err != nil {
-		return err
-	}
+	plan, _, err = x.forwardedPlan(op, &change.KernelCall{Notebook: arguments.Notebook}, notebookCall)
 	if !readable {
-		return x.answer(arguments.Conf)
+		plan.Then = nil // the kernel's reply holds all the settings
 	}
-	return x.answer(saved)
+	return plan, arguments.Conf, err
+}
+
+// shown gives the settings that SiYuan's window displays, named as a document's attributes are.
+func (s *notebookSettings) shown() map[string]string {
+	values := map[string]string{}
+	for name, value := range map[string]*string{"title": s.Name, "icon": s.Icon} {
+		if value != nil {
+			values[name] = *value
+		}
+	}
+	return values
 }

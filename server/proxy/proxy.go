@@ -2,25 +2,26 @@
 package proxy
 
 import (
-	"context"
 	"errors"
 	"net/http"
 
 	"gatewayd/server/guard"
 	"gatewayd/server/notes"
+	"gatewayd/server/notes/change"
 	"gatewayd/server/problem"
 )
 
 // Proxy answers /api in two steps, with the guard's middleware between them: Decode, then Serve.
 type Proxy struct {
-	guard  *guard.Guard
-	notes  *notes.Notes
-	byPath map[string]*Endpoint
+	guard   *guard.Guard
+	notes   *notes.Notes
+	changes *change.Writer
+	byPath  map[string]*Endpoint
 }
 
 // New makes a Proxy.
-func New(gate *guard.Guard, shared *notes.Notes) *Proxy {
-	p := &Proxy{guard: gate, notes: shared, byPath: map[string]*Endpoint{}}
+func New(gate *guard.Guard, shared *notes.Notes, changes *change.Writer) *Proxy {
+	p := &Proxy{guard: gate, notes: shared, changes: changes, byPath: map[string]*Endpoint{}}
 	for _, endpoint := range Endpoints() {
 		p.byPath[endpoint.Path] = endpoint
 	}
@@ -32,6 +33,8 @@ type Call struct {
 	endpoint  *Endpoint
 	arguments any
 	request   guard.Request
+	// idempotencyKey is the header of that name.
+	idempotencyKey string
 }
 
 // Request declares what the call needs.
@@ -51,25 +54,22 @@ func (p *Proxy) Decode(r *http.Request) (*Call, error) {
 	if refusal, ok := errors.AsType[*problem.Problem](err); ok && refusal.Code == problem.NotOffered {
 		return nil, p.guard.Refuse(guard.CallerOf(r.Context()), endpoint.Path, refusal)
 	}
+	if err == nil && endpoint.planned {
+		call.request = p.changes.Declare(guard.CallerOf(r.Context()), call.writeCall(), call.request)
+	}
 	return call, err
 }
 
 // Serve runs an admitted call.
 func (p *Proxy) Serve(w http.ResponseWriter, r *http.Request) {
 	call, grant := guard.Admitted[*Call](r)
-	x := &exchange{ctx: r.Context(), w: w, Call: call, grant: grant, guard: p.guard, notes: p.notes, kernel: p.notes.Kernel}
+	x := &exchange{ctx: r.Context(), w: w, Call: call, grant: grant, guard: p.guard, notes: p.notes, changes: p.changes, kernel: p.notes.Kernel}
 	if err := x.run(); err != nil {
 		x.fail(r, err)
 	}
 }
 
 func (x *exchange) run() error {
-	if x.endpoint.Writes {
-		// A caller that hangs up must not leave a write unconfirmed.
-		x.ctx = context.WithoutCancel(x.ctx)
-		x.holdDocuments()
-	}
-	defer x.releaseDocuments()
 	if x.endpoint.readsIndex {
 		if err := x.kernel.Settle(x.ctx); err != nil {
 			return err

@@ -1,14 +1,17 @@
 package proxy
 
 import (
-	"slices"
-
+	"gatewayd/server/notes/change"
 	"gatewayd/upstream"
 )
 
 type snapshotMemo struct {
 	Memo *string `json:"memo" validate:"required"`
 	ignoredFields
+}
+
+func createSnapshot(_ *exchange, _ *change.Operation, arguments *snapshotMemo) (change.Plan, any, error) {
+	return change.PlanSnapshot(*arguments.Memo), nil, nil
 }
 
 type snapshotPage struct {
@@ -49,20 +52,8 @@ type rollback struct {
 	SessionID ignored `json:"sessionID,omitzero"`
 }
 
-// rollBack looks the snapshot up first: the kernel answers code 0 to any id, and then switches sync off.
-func rollBack(x *exchange, arguments *rollback) error {
-	for page := 1; ; page++ {
-		list, err := x.kernel.Snapshots(x.ctx, page)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(list.Snapshots, func(one upstream.Snapshot) bool { return one.ID == arguments.ID }) {
-			return x.relay(arguments)
-		}
-		if page >= list.PageCount {
-			return nothingToDo("there is no snapshot %s; /api/repo/getRepoSnapshots lists them", arguments.ID)
-		}
-	}
+func rollBack(_ *exchange, _ *change.Operation, arguments *rollback) (change.Plan, any, error) {
+	return change.PlanRollback(arguments.ID), nil, nil
 }
 
 type snapshotTagging struct {
@@ -74,4 +65,8 @@ type snapshotTagging struct {
 type snapshotTag struct {
 	Tag string `json:"tag" validate:"required,max=200,excludesall=/\\:,ne=.,ne=.."`
 	ignoredFields
+}
+
+func tagSnapshot[Arguments any](x *exchange, op *change.Operation, _ *Arguments) (change.Plan, any, error) {
+	return x.forwardedPlan(op, &change.KernelCall{}, "the tag of a snapshot changes no note")
 }

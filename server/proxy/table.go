@@ -10,14 +10,12 @@ import (
 const (
 	hidesAnchors  = "Restricted: borrowed text is hidden."
 	scoped        = "Restricted: answered from the readable notebooks, before the limit."
-	echoes        = "Content is checked. Without R the echo has no `data`."
-	attributeNote = "A name that ties the block to a database or a deck, or that is neither SiYuan's nor `custom-*`, needs RWD on every notebook."
 	existenceNote = "A block that you cannot read does not exist."
 )
 
 // Endpoints lists all that /api offers. A path that is not here is refused.
 func Endpoints() []*Endpoint {
-	return slices.Concat(systemRows(), notebookRows(), documentRows(), blockReadingRows(), blockWritingRows(), searchRows(), fileRows(), databaseRows())
+	return slices.Concat(systemRows(), notebookRows(), documentRows(), blockReadingRows(), writingRows(), searchRows(), fileRows(), databaseRows())
 }
 
 func systemRows() []*Endpoint {
@@ -31,27 +29,16 @@ func systemRows() []*Endpoint {
 		row("/api/template/renderSprig", passThrough[sprigTemplate], Rule{Open: true,
 			Note: "A template that does more than format dates and text needs RWD on every notebook."}),
 
-		row("/api/repo/createSnapshot", passThrough[snapshotMemo], Rule{Any: audit.Read, Writes: true}),
 		row("/api/repo/getRepoSnapshots", ifRestricted(listSnapshots[snapshotPage]), Rule{Any: audit.Read, Note: "Restricted: no file counts and no device."}),
 		row("/api/repo/getRepoTagSnapshots", ifRestricted(listSnapshots[ignoredFields]), Rule{Any: audit.Read, Note: "Restricted: no file counts and no device."}),
-		row("/api/repo/tagSnapshot", passThrough[snapshotTagging], Rule{Every: audit.Write, Writes: true}),
-		row("/api/repo/removeRepoTagSnapshot", passThrough[snapshotTag], Rule{Every: audit.Destructive, Writes: true}),
-		row("/api/repo/checkoutRepo", rollBack, Rule{Every: audit.Destructive, Writes: true, Note: "An unknown snapshot is an error. Code 0 means started."}),
 	}
 }
 
 func notebookRows() []*Endpoint {
-	const guide = "A user guide also needs D, since SiYuan wipes it."
 	return []*Endpoint{
 		row("/api/notebook/lsNotebooks", listNotebooks, Rule{Open: true, Note: "An unreadable notebook has only `id`, `name` and `closed`."}),
 		row("/api/notebook/getNotebookConf", passThrough[readsNotebook], Rule{}),
 		row("/api/notebook/getNotebookInfo", getNotebookInfo, Rule{Note: "With page rules: no size and no time of change."}),
-		row("/api/notebook/setNotebookConf", setNotebookConf, Rule{Writes: true,
-			Note: "A new daily-note template, a save path that queries, or another notebook to save to needs RWD on every notebook."}),
-		row("/api/notebook/renameNotebook", passThrough[notebookName], Rule{Writes: true}),
-		row("/api/notebook/openNotebook", passThrough[openOrCloseNotebook], Rule{Writes: true, Note: guide}),
-		row("/api/notebook/closeNotebook", ifNotebookExists[openOrCloseNotebook], Rule{Writes: true, Note: guide}),
-		row("/api/notebook/removeNotebook", ifNotebookExists[destroysNotebook], Rule{Writes: true}),
 	}
 }
 
@@ -71,17 +58,6 @@ func documentRows() []*Endpoint {
 			Note: "Restricted: the document's own text, with nothing expanded. Only `yfm`, `addTitle` and `refMode` 2 and 3 change it."}),
 		row("/api/export/preview", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
 		row("/api/lute/copyStdMarkdown", passThrough[markdownCopy], Rule{Every: audit.Read, readsIndex: true}),
-
-		row("/api/filetree/createDocWithMd", createDocument, Rule{Writes: true, Note: "Content is checked. `id` must be unused."}),
-		row("/api/filetree/createDailyNote", makeDocument[writesNotebook], Rule{Writes: true}),
-		row("/api/filetree/duplicateDoc", makeDocument[duplication], Rule{Writes: true}),
-		row("/api/filetree/renameDoc", passThrough[renameByPath], Rule{Writes: true}),
-		row("/api/filetree/renameDocByID", passThrough[renameByID], Rule{Writes: true}),
-		row("/api/filetree/removeDoc", removeDocuments[removeByPath], Rule{Writes: true}),
-		row("/api/filetree/removeDocByID", removeDocuments[destroysBlock], Rule{Writes: true}),
-		row("/api/filetree/removeDocs", removeDocuments[removeByPaths], Rule{Writes: true}),
-		row("/api/filetree/moveDocs", moveDocumentsByPath, Rule{Writes: true}),
-		row("/api/filetree/moveDocsByID", moveDocumentsByID, Rule{Writes: true}),
 	}
 }
 
@@ -111,32 +87,6 @@ func blockReadingRows() []*Endpoint {
 	}
 }
 
-func blockWritingRows() []*Endpoint {
-	content := Rule{Writes: true, Note: echoes}
-	replacing := Rule{Writes: true, Note: echoes + " Several blocks in place of one are a 400."}
-	return []*Endpoint{
-		row("/api/block/insertBlock", writeBlocks[insertion], content),
-		row("/api/block/prependBlock", writeBlocks[addition], content),
-		row("/api/block/appendBlock", writeBlocks[addition], content),
-		row("/api/block/updateBlock", writeBlocks[replacement], replacing),
-		row("/api/block/batchInsertBlock", writeBlocks[batch[*insertion]], content),
-		row("/api/block/batchPrependBlock", writeBlocks[batch[*addition]], content),
-		row("/api/block/batchAppendBlock", writeBlocks[batch[*addition]], content),
-		row("/api/block/batchUpdateBlock", writeBlocks[batch[*replacement]], replacing),
-		row("/api/block/prependDailyNoteBlock", writeBlocks[dailyAddition], content),
-		row("/api/block/appendDailyNoteBlock", writeBlocks[dailyAddition], content),
-		row("/api/block/updateTaskListItemMarker", writeBlocks[taskMarker], Rule{Writes: true}),
-		row("/api/block/batchUpdateTaskListItemMarker", writeBlocks[taskMarkers], Rule{Writes: true}),
-		row("/api/block/deleteBlock", deleteBlock, Rule{Writes: true, Note: "Answers once the block is gone."}),
-		row("/api/block/moveBlock", moveBlock, Rule{Writes: true}),
-		row("/api/block/foldBlock", passThrough[writesBlock], Rule{Writes: true}),
-		row("/api/block/unfoldBlock", passThrough[writesBlock], Rule{Writes: true}),
-		row("/api/block/transferBlockRef", passThrough[refTransfer], Rule{Writes: true, readsIndex: true, Note: "Without `refIDs` it needs W on every notebook."}),
-		row("/api/attr/setBlockAttrs", passThrough[attributeChange], Rule{Writes: true, Note: attributeNote}),
-		row("/api/attr/batchSetBlockAttrs", passThrough[attributeChanges], Rule{Writes: true, Note: attributeNote}),
-	}
-}
-
 func searchRows() []*Endpoint {
 	listing := Rule{Any: audit.Read, readsIndex: true, Note: scoped}
 	return []*Endpoint{
@@ -149,8 +99,6 @@ func searchRows() []*Endpoint {
 		row("/api/attr/getBookmarkLabels", passThrough[ignoredFields], Rule{Every: audit.Read, readsIndex: true}),
 		row("/api/ref/getBacklink2", ifRestricted(getBacklinks), Rule{readsIndex: true, Note: scoped + " Any match of a title, name or anchor is a mention."}),
 		row("/api/tag/getTag", getTags, Rule{Any: audit.Read, Note: "All tags of the readable notebooks. The owner's sort setting stays as it is."}),
-		row("/api/tag/renameTag", renameTag, Rule{Every: audit.Write, Writes: true}),
-		row("/api/tag/removeTag", removeTag, Rule{Every: audit.Write, Writes: true}),
 	}
 }
 
@@ -158,7 +106,6 @@ func fileRows() []*Endpoint {
 	return []*Endpoint{
 		row("/api/file/getFile", getFile, Rule{Note: "Only under `/data/<notebook id>/`. " + hidesAnchors}),
 		row("/api/file/readDir", ifRestricted(readFolder), Rule{Note: "Only under `/data/<notebook id>/`. Under rules on pages, only documents that you may know of."}),
-		row("/api/asset/upload", uploadAssets, Rule{Any: audit.Write, Writes: true, Note: "Only to the shared assets folder, and always under a new name."}),
 	}
 }
 

@@ -182,6 +182,9 @@ func endpointTables() string {
 		}
 		for _, target := range endpoint.Targets() {
 			needs = append(needs, "`"+target.Argument+"`: "+strings.Join(target.Needs.Letters(), ""))
+			if target.Subtree {
+				needs[len(needs)-1] += ", also below"
+			}
 		}
 		if endpoint.Open {
 			needs = []string{"a token"}

@@ -4,9 +4,6 @@ import (
 	"html"
 	"slices"
 	"strings"
-
-	"gatewayd/server/notes"
-	"gatewayd/upstream/sqlscope"
 )
 
 type tagQuery struct {
@@ -54,46 +51,4 @@ func (n *tagNode) sort(order func(a, b sortKey) int) {
 	for _, child := range n.Children {
 		child.sort(order)
 	}
-}
-
-type tagRenaming struct {
-	OldLabel string `json:"oldLabel" validate:"required"`
-	NewLabel string `json:"newLabel" validate:"required"`
-	ignoredFields
-}
-
-func renameTag(x *exchange, renaming *tagRenaming) error {
-	old := strings.TrimSpace(renaming.OldLabel)
-	return x.changeTag(renaming, func(tag notes.Tag) bool { return tag.Label == old || strings.HasPrefix(tag.Label, old+"/") })
-}
-
-type tagRemoval struct {
-	Label string `json:"label" validate:"required"`
-	ignoredFields
-}
-
-func removeTag(x *exchange, removal *tagRemoval) error {
-	return x.changeTag(removal, func(tag notes.Tag) bool { return tag.Label == strings.TrimSpace(removal.Label) })
-}
-
-// changeTag tells of an absent tag only to a caller who could list it.
-func (x *exchange) changeTag(arguments any, affected func(notes.Tag) bool) error {
-	// The kernel finds the tagged blocks through its index.
-	if err := x.kernel.Flush(x.ctx); err != nil {
-		return err
-	}
-	everything, err := x.grant.ReadsEverything(x.ctx)
-	if err != nil {
-		return err
-	}
-	if everything {
-		tags, err := x.notes.Tags(x.ctx, sqlscope.Scope{Unrestricted: true})
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(tags, affected) {
-			return nothingToDo("no block has that tag; /api/tag/getTag lists them")
-		}
-	}
-	return x.relay(arguments)
 }

@@ -11,7 +11,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 // Kind says how an argument leads to a notebook. A target tag is a Kind and permissions, such as "block R W".
@@ -40,6 +40,8 @@ type Target struct {
 	Argument string
 	Kind     Kind
 	Needs    audit.Permissions
+	// Subtree and Somewhere are those of guard.Target, and are set by these words in lower case.
+	Subtree, Somewhere bool
 
 	// route has the index of each field on the way to the argument.
 	route []int
@@ -85,11 +87,11 @@ func findTargets(within reflect.Type, prefix string, route []int) (targets []Tar
 			targets = append(targets, findTargets(field.Type, name+".", onward)...)
 			continue
 		}
-		needs, err := audit.ParsePermissions(words[1:]...)
+		needs, err := audit.ParsePermissions(slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return len(word) > 1 })...)
 		if err != nil {
 			panic(err) // a slip in the table
 		}
-		targets = append(targets, Target{name, Kind(words[0]), needs, onward})
+		targets = append(targets, Target{name, Kind(words[0]), needs, slices.Contains(words, "subtree"), slices.Contains(words, "somewhere"), onward})
 	}
 	return targets
 }
@@ -120,7 +122,7 @@ func (t *Target) addAll(request *guard.Request, value reflect.Value, route []int
 }
 
 func (t *Target) add(request *guard.Request, value string) (err error) {
-	target := guard.Target{Kind: guard.Block, ID: value, Needs: t.Needs}
+	target := guard.Target{Kind: guard.Block, ID: value, Needs: t.Needs, Subtree: t.Subtree, Somewhere: t.Somewhere}
 	switch t.Kind {
 	case Block:
 	case Notebook:
@@ -164,7 +166,7 @@ func isFolder(path string) bool {
 		return true
 	}
 	path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(path, "/"), "/"), ".sy")
-	return !slices.ContainsFunc(strings.Split(path, "/"), func(step string) bool { return !kramdown.IsID(step) })
+	return !slices.ContainsFunc(strings.Split(path, "/"), func(step string) bool { return !document.IsID(step) })
 }
 
 func notStoragePath(argument string) error {

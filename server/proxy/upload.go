@@ -3,6 +3,7 @@ package proxy
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"mime/multipart"
@@ -12,10 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"gatewayd/server/notes/change"
 	"gatewayd/server/problem"
 	"gatewayd/server/strict"
-	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 const (
@@ -111,11 +112,12 @@ func freshName(name string) string {
 		extension = ""
 	}
 	stem := strings.TrimSuffix(name, extension)
-	return strings.ToValidUTF8(stem[:min(len(stem), maxStemBytes)], "") + "-" + kramdown.NewID(time.Now()) + extension
+	return strings.ToValidUTF8(stem[:min(len(stem), maxStemBytes)], "") + "-" + document.NewID(time.Now()) + extension
 }
 
 // outgoingForm writes the kernel's form as it is read, and holds one chunk of it at a time.
 type outgoingForm struct {
+	x       *exchange
 	from    *upload
 	pending bytes.Buffer
 	writer  *multipart.Writer
@@ -145,6 +147,9 @@ func (f *outgoingForm) fill(scratch []byte) (err error) {
 		}
 		return io.EOF
 	case f.current == nil:
+		if err := f.checkName(); err != nil {
+			return err
+		}
 		name := freshName(file.FileName())
 		f.callersNames[name] = file.FileName()
 		f.current, err = f.writer.CreateFormFile(fileField, name)
@@ -163,35 +168,38 @@ func (f *outgoingForm) fill(scratch []byte) (err error) {
 }
 
 type uploadResult struct {
-	Failed []string          `json:"errFiles"`
+	Failed *[]string         `json:"errFiles"`
 	Stored map[string]string `json:"succMap"`
 }
 
-func uploadAssets(x *exchange, arguments *upload) error {
-	// No document changes, and a slow sender must not hold one.
-	x.releaseDocuments()
-	form := &outgoingForm{from: arguments, callersNames: map[string]string{}}
+// maxHeldUploadBytes bounds an upload that waits for approval, which is kept whole.
+const maxHeldUploadBytes = 8 << 20
+
+func uploadAssets(x *exchange, op *change.Operation, arguments *upload) (plan change.Plan, _ any, err error) {
+	step := &change.FormUpload{Names: map[string]string{}}
+	form := &outgoingForm{x: x, from: arguments, callersNames: step.Names}
 	form.writer = multipart.NewWriter(&form.pending)
-	request := upstream.Request{Path: x.endpoint.Path, Upload: form, ContentType: form.writer.FormDataContentType(), Writes: true}
-	var result uploadResult
-	err := x.kernel.Send(x.ctx, request, func(response *upstream.Response) (err error) {
-		if err = checkEnvelope(request, response); err == nil {
-			result, err = upstream.Open[uploadResult](request, response.Body)
+	step.ContentType, step.Stream, x.form = form.writer.FormDataContentType(), form, form
+	if err := form.checkName(); err != nil {
+		return plan, nil, err
+	}
+	if x.grant.Held() {
+		if step.Form, err = io.ReadAll(io.LimitReader(form, maxHeldUploadBytes+1)); len(step.Form) > maxHeldUploadBytes {
+			err = problem.New(problem.TooLarge, "an upload that waits for the owner's approval can have at most %d bytes", maxHeldUploadBytes)
 		}
-		return err
-	})
-	if form.err != nil && form.err != io.EOF {
-		return form.err
 	}
-	if err != nil {
-		return err
+	plan = change.Of(step)
+	plan.Final = "any note may link to an asset once it is stored; the owner can clear unused assets in SiYuan"
+	plan.Then = func(context.Context) {
+		result := uploadResult{Stored: map[string]string{}}
+		for name, assetPath := range step.Stored {
+			result.Stored[cmp.Or(step.Names[name], name)] = assetPath
+		}
+		reportData(op, result)
 	}
-	if len(result.Stored) != len(form.callersNames) {
-		return x.nothingHappened("did not store every file")
-	}
-	stored := make(map[string]string, len(result.Stored))
-	for name, assetPath := range result.Stored {
-		stored[cmp.Or(form.callersNames[name], name)] = assetPath
-	}
-	return x.answer(uploadResult{Stored: stored})
+	return plan, nil, err
+}
+
+func (f *outgoingForm) checkName() error {
+	return f.x.notes.Content.CheckUpload(f.x.grant, freshName(f.from.file.FileName()))
 }

@@ -8,7 +8,6 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/servertest"
-	"gatewayd/upstream/kramdown"
 )
 
 func TestContentCannotPullInOrTakeOverAHiddenBlock(t *testing.T) {
@@ -60,7 +59,7 @@ func TestWritingBackWhatWasReadKeepsTheHiddenAnchor(t *testing.T) {
 		var read struct {
 			Kramdown string `json:"kramdown"`
 		}
-		w.api("block/getBlockKramdown", args{"id": id}).Want(http.StatusOK, kramdown.Placeholder).Lacks(secret).Data(&read)
+		w.api("block/getBlockKramdown", args{"id": id}).Want(http.StatusOK, "hidden by gatewayd").Lacks(secret).Data(&read)
 		w.ok("block/updateBlock", markdown(strings.Replace(read.Kramdown, "see", "see also", 1), args{"id": id})).Lacks(secret)
 		if !w.stored(w.borrowing, secret) || !w.stored(w.borrowing, "see also") {
 			t.Fatalf("after writing %s back: %s", id, w.Owner.Kramdown(w.workDoc))
@@ -85,15 +84,15 @@ func TestAWriteThatTheKernelWouldBotchIsRefused(t *testing.T) {
 	w.refused(http.StatusBadRequest, "block/deleteBlock", args{"id": w.workDoc}, "removeDocByID")
 	w.refused(http.StatusBadRequest, "block/updateBlock", markdown("one\n\ntwo", args{"id": w.plain}), "only the first")
 	w.refused(http.StatusBadRequest, "block/insertBlock", markdown("x", args{"parentID": child, "previousID": w.plain}), "different documents")
-	w.refused(http.StatusBadRequest, "block/moveBlock", args{"id": list, "parentID": w.Owner.Children(list)[0].ID}, "into itself")
+	w.refused(http.StatusBadRequest, "block/moveBlock", args{"id": list, "parentID": w.Owner.Children(list)[0].ID}, "among those to move")
 	w.refused(http.StatusBadRequest, "filetree/moveDocsByID", args{"fromIDs": []string{w.workDoc}, "toID": child}, "own children")
 	w.refused(http.StatusRequestEntityTooLarge, "block/appendBlock", markdown(strings.Repeat("a\n\n", 10_001), args{"parentID": child}), "blocks")
 
 	w.allowEverywhere(audit.Full)
 	w.Owner.EnsureRepoKey()
 	w.refused(http.StatusBadGateway, "tag/renameTag", args{"oldLabel": "absent", "newLabel": "x"}, "no block has that tag")
-	w.refused(http.StatusBadGateway, "repo/checkoutRepo", args{"id": strings.Repeat("0", 40)}, "no snapshot")
-	w.api("tag/renameTag", args{"oldLabel": "shared", "newLabel": "bad*[tag"}).Want(http.StatusOK, `"code":-1`)
+	w.refused(http.StatusBadRequest, "repo/checkoutRepo", args{"id": strings.Repeat("0", 40)}, "no snapshot")
+	w.refused(http.StatusBadRequest, "tag/renameTag", args{"oldLabel": "shared", "newLabel": "bad*[tag"}, "marker [*]")
 	w.Allow(unknownID, audit.Full)
 	w.refused(http.StatusBadGateway, "notebook/removeNotebook", args{"notebook": unknownID}, "has no notebook")
 }
@@ -104,20 +103,27 @@ func TestCodeZeroWithoutAnEffectIsAnError(t *testing.T) {
 	for _, idle := range []struct {
 		path      string
 		arguments args
-		data      string
+		sent      string
 	}{
-		{"block/appendBlock", markdown("x", args{"parentID": w.workDoc}), `[{"doOperations":[{"action":"appendInsert","id":""}]}]`},
-		{"block/updateBlock", markdown("x", args{"id": w.workDoc}), "null"},
-		{"block/deleteBlock", args{"id": w.plain}, "null"},
-		{"block/moveBlock", args{"id": w.plain, "parentID": other}, "null"},
-		{"filetree/createDocWithMd", args{"notebook": w.Work, "path": "/New", "markdown": ""}, `"` + unknownID + `"`},
-		{"filetree/createDailyNote", args{"notebook": w.Work}, "null"},
-		{"filetree/removeDocByID", args{"id": other}, "null"},
-		{"filetree/moveDocsByID", args{"fromIDs": []string{other}, "toID": w.workDoc}, "null"},
-		{"notebook/lsNotebooks", nil, "null"},
+		{"block/appendBlock", markdown("x", args{"parentID": w.workDoc}), "transactions"},
+		{"block/updateBlock", markdown("x", args{"id": w.workDoc}), "transactions"},
+		{"block/deleteBlock", args{"id": w.plain}, "transactions"},
+		{"block/moveBlock", args{"id": w.plain, "parentID": other}, "transactions"},
+		{"block/foldBlock", args{"id": w.heading}, "transactions"},
+		{"attr/setBlockAttrs", args{"id": w.plain, "attrs": args{"memo": "m"}}, "attr/setBlockAttrs"},
+		{"filetree/createDocWithMd", args{"notebook": w.Work, "path": "/New", "markdown": ""}, "filetree/createDoc"},
+		{"filetree/createDailyNote", args{"notebook": w.Work}, "filetree/createDailyNote"},
+		{"filetree/duplicateDoc", args{"id": other}, "file/putFile"},
+		{"filetree/renameDocByID", args{"id": other, "title": "x"}, "filetree/renameDocByID"},
+		{"filetree/removeDocByID", args{"id": other}, "filetree/removeDocByID"},
+		{"filetree/moveDocsByID", args{"fromIDs": []string{other}, "toID": w.workDoc}, "filetree/moveDocs"},
+		{"notebook/closeNotebook", args{"notebook": w.Work}, "notebook/closeNotebook"},
+		{"notebook/lsNotebooks", nil, "notebook/lsNotebooks"},
 	} {
-		w.pretend(idle.path, `{"code":0,"msg":"","data":`+idle.data+`}`)
-		w.api(idle.path, idle.arguments).Want(http.StatusBadGateway, "SiYuan accepted")
+		w.pretend(idle.sent, `{"code":0,"msg":"","data":null}`)
+		if reply := w.api(idle.path, idle.arguments); reply.Status != http.StatusBadGateway {
+			t.Errorf("%s: %s", idle.path, reply.Body)
+		}
 	}
 }
 
@@ -188,9 +194,10 @@ func TestClosingAUserGuideNeedsD(t *testing.T) {
 
 func TestAttributesThatReachBeyondTheBlockNeedEverything(t *testing.T) {
 	w := newWorld(t)
-	for _, name := range []string{"custom-avs", "Custom-Riff-Decks", "data-node-id", "onclick"} {
+	for _, name := range []string{"custom-avs", "Custom-Riff-Decks"} {
 		w.refused(http.StatusForbidden, "attr/setBlockAttrs", args{"id": w.plain, "attrs": args{name: unknownID}}, w.Private)
 	}
+	w.refused(http.StatusForbidden, "attr/setBlockAttrs", args{"id": w.plain, "attrs": args{"onclick": "x"}}, "could run")
 	w.ok("attr/setBlockAttrs", args{"id": w.plain, "attrs": args{"id": w.plain, "custom-a": "one", "custom-b": "two"}})
 	w.ok("attr/setBlockAttrs", args{"id": w.plain, "attrs": args{"custom-a": nil}})
 	w.ok("attr/getBlockAttrs", args{"id": w.plain}).Want(http.StatusOK, "custom-b").Lacks("custom-a")

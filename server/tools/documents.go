@@ -2,16 +2,11 @@ package tools
 
 import (
 	"context"
-	"errors"
-	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes"
 	"gatewayd/server/notes/write"
-	"gatewayd/server/problem"
 )
 
 type createArguments struct {
@@ -73,95 +68,6 @@ func (t *Table) updateDocument() *Tool {
 			Markdown: *arguments.Content, ExpectedVersion: arguments.ExpectedVersion, DropOtherPages: arguments.DropOtherPages,
 		})
 		return updatedDocument{DocumentID: arguments.DocumentID, Version: version}, err
-	})
-}
-
-type renameArguments struct {
-	DocumentID string `json:"document_id" validate:"required,id"`
-	Title      string `json:"title" validate:"required"`
-	WriteOptions
-}
-
-func (t *Table) renameDocument() *Tool {
-	return defineWrite(t, About{
-		Name: "rename_document", Effect: Altering, Somewhere: audit.Write,
-		Summary:  "Change a document's title.",
-		Keywords: "rename note, change title, retitle, 重命名文档, 改名, 修改标题",
-	}, func(arguments *renameArguments, _ guard.Caller) (_ guard.Request, err error) {
-		arguments.Title, err = write.CleanTitle(arguments.Title)
-		return on(guard.Block, arguments.DocumentID, audit.Write), err
-	}, func(ctx context.Context, op *write.Operation, arguments *renameArguments) (writtenDocument, error) {
-		if err := requireOrdinaryDocument(op.Grant, "document_id", arguments.DocumentID); err != nil {
-			return writtenDocument{}, err
-		}
-		return writtenDocument{DocumentID: arguments.DocumentID}, op.RenameDocument(ctx, arguments.DocumentID, arguments.Title)
-	})
-}
-
-// idList also takes what models send in place of a list: one id, or the list's JSON as a string.
-type idList []string
-
-func (l *idList) UnmarshalJSON(value []byte) error {
-	var one string
-	if json.Unmarshal(value, &one) == nil {
-		if value = []byte(one); !strings.HasPrefix(strings.TrimSpace(one), "[") {
-			*l = idList{one}
-			return nil
-		}
-	}
-	if json.Unmarshal(value, (*[]string)(l)) != nil {
-		return errors.New("it must be a list of ids")
-	}
-	return nil
-}
-
-type moveArguments struct {
-	FromIDs        idList `json:"from_ids" validate:"required,min=1,max=200,dive,id" doc:"Document ids."`
-	ToParentID     string `json:"to_parent_id" validate:"omitempty,id" doc:"The document to move them under."`
-	ToNotebookRoot string `json:"to_notebook_root" validate:"omitempty,notebook" doc:"Or the notebook to whose top level they go."`
-	WriteOptions
-}
-
-type movedDocuments struct {
-	MovedCount int `json:"moved_count" doc:"Those that got a new parent."`
-	write.Receipt
-}
-
-func (t *Table) moveDocuments() *Tool {
-	return defineWrite(t, About{
-		Name: "move_documents", Effect: Altering, Somewhere: audit.Write | audit.Destructive,
-		Summary:  "Move documents, with all below them, under a document or to the top of a notebook.",
-		Details:  "It needs D where they are and W where they go.",
-		Keywords: "move note, relocate, reorganize, archive, 移动文档, 整理, 归档, 迁移",
-	}, func(arguments *moveArguments, _ guard.Caller) (guard.Request, error) {
-		if (arguments.ToParentID == "") == (arguments.ToNotebookRoot == "") {
-			return guard.Request{}, problem.Invalid("give exactly one of to_parent_id and to_notebook_root")
-		}
-		var request guard.Request
-		for _, id := range arguments.FromIDs {
-			request.Targets = append(request.Targets, guard.Target{Kind: guard.Block, ID: id, Needs: audit.Destructive})
-		}
-		request.Targets = append(request.Targets,
-			guard.Target{Kind: guard.Block, ID: arguments.ToParentID, Needs: audit.Write},
-			guard.Target{Kind: guard.Notebook, ID: arguments.ToNotebookRoot, Needs: audit.Write})
-		return request, nil
-	}, func(ctx context.Context, op *write.Operation, arguments *moveArguments) (movedDocuments, error) {
-		for _, id := range arguments.FromIDs {
-			if err := requireOrdinaryDocument(op.Grant, "from_ids item", id); err != nil {
-				return movedDocuments{}, err
-			}
-		}
-		parentID, notebookID := arguments.ToParentID, arguments.ToNotebookRoot
-		if parentID != "" {
-			if err := requireDocument(op.Grant, "to_parent_id", parentID); err != nil {
-				return movedDocuments{}, err
-			}
-			if op.Grant.Location(parentID).Notebook == parentID {
-				parentID, notebookID = "", parentID
-			}
-		}
-		moved, err := op.MoveDocuments(ctx, arguments.FromIDs, parentID, notebookID)
-		return movedDocuments{MovedCount: moved}, err
 	})
 }
 

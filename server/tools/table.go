@@ -62,6 +62,7 @@ func New(config Config) *Table {
 		t.deleteBlock(),
 		t.renameDocument(),
 		t.moveDocuments(),
+		t.setAttributes(),
 		t.deleteDocument(),
 		t.uploadAsset(),
 		t.undoOperation(),

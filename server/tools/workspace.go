@@ -11,46 +11,9 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
 	"gatewayd/server/notes/write"
 	"gatewayd/server/problem"
 )
-
-type replaceTagArguments struct {
-	OldTag string  `json:"old_tag" validate:"required,max=500" doc:"Without its # marks."`
-	NewTag *string `json:"new_tag" validate:"required,max=500" doc:"Empty removes the tag."`
-	WriteOptions
-}
-
-type replacedTag struct {
-	ChangedDocuments int `json:"changed_documents" doc:"Among those that you can read."`
-	write.Receipt
-}
-
-func (t *Table) batchReplaceTag() *Tool {
-	return defineWrite(t, About{
-		Name: "batch_replace_tag", Effect: Altering, Everywhere: audit.Write,
-		Summary:  "Rename or remove a tag in every open notebook.",
-		Details:  "Tags below it, such as tag/child, follow a rename. It needs W on every notebook and cannot be undone.",
-		Keywords: "rename tag, replace tag, remove tag, merge tags, 替换标签, 重命名标签, 删除标签, 批量",
-	}, func(arguments *replaceTagArguments, _ guard.Caller) (guard.Request, error) {
-		oldTag, newTag := notes.CleanLabel(arguments.OldTag), strings.Trim(notes.CleanLabel(*arguments.NewTag), "/ ")
-		switch {
-		case oldTag == "":
-			return guard.Request{}, problem.Invalid("argument \"old_tag\" names no tag")
-		case newTag == "" && *arguments.NewTag != "":
-			return guard.Request{}, problem.Invalid("argument \"new_tag\" names no tag; to remove the tag, send an empty string")
-		// SiYuan checks only labels that are all ASCII, and a comma would split a document's tag in two.
-		case strings.ContainsAny(newTag, "#,<>{}") || strings.Contains(newTag, "((") || strings.ContainsFunc(newTag, unicode.IsControl):
-			return guard.Request{}, problem.Invalid("argument \"new_tag\" cannot hold a line break, a comma, (( or any of # < > { }")
-		}
-		arguments.OldTag, *arguments.NewTag = oldTag, newTag
-		return guard.Request{Every: audit.Write}, nil
-	}, func(ctx context.Context, op *write.Operation, arguments *replaceTagArguments) (replacedTag, error) {
-		changed, err := op.ReplaceTag(ctx, arguments.OldTag, *arguments.NewTag)
-		return replacedTag{ChangedDocuments: changed}, err
-	})
-}
 
 // maxFilenameBytes leaves room for an id within the 189 bytes at which SiYuan cuts a name.
 const maxFilenameBytes = 150

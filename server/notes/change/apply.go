@@ -85,7 +85,7 @@ func (op *Operation) check(ctx context.Context, steps Steps) (due Steps, err err
 // describe completes the record.
 func (op *Operation) describe(plan Plan, needs []Need) (err error) {
 	record := &op.record
-	if plan.About.Notebook == "" && record.NotebookID == "" && len(needs) > 0 {
+	if plan.About == (upstream.Location{}) && record.NotebookID == "" && len(needs) > 0 {
 		plan.About = needs[0].At
 	}
 	if plan.About.Notebook != "" {

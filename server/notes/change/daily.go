@@ -24,7 +24,7 @@ type Placement struct {
 }
 
 // DailyNote is the step that has the kernel make today's note from the notebook's template, or mark it as such, and then adds blocks.
-// An undo removes the blocks, and the note stays.
+// An undo removes the blocks, and the note stays. With no blocks, it removes a note that the step has made.
 type DailyNote struct {
 	// At is the note or, while that is missing, the last existing document on TitlePath.
 	At        upstream.Location `json:"at"`
@@ -35,6 +35,8 @@ type DailyNote struct {
 	AtStart bool            `json:"at_start,omitzero"`
 	// Edit is what was sent, once the note is there.
 	Edit *Edit `json:"edit,omitzero"`
+	// Removal is the undo of a step without blocks that has made the note.
+	Removal *Delete `json:"removal,omitzero"`
 }
 
 // DailyNote plans to add written blocks to a notebook's note of today. It gives the note's id, if there is one yet;
@@ -47,7 +49,10 @@ func (op *Operation) DailyNote(ctx context.Context, notebookID string, placement
 	}
 	if written == nil {
 		step.Blocks.Node = document.New()
-		return Plan{Steps: Steps{step}, Final: "a daily note stays once it is made; delete it if it is not wanted"}, documentID, edited, nil
+		if plan = Of(step); documentID != "" {
+			plan.Final = "today's daily note was there already"
+		}
+		return plan, documentID, edited, nil
 	}
 	if step.Headed {
 		heading, err := parseHeading(ctx, placement.Heading)
@@ -198,7 +203,7 @@ func (d *DailyNote) Send(ctx context.Context, op *Operation) error {
 		DocumentID string `json:"document_id"`
 	}{id})
 	if d.Blocks.FirstChild == nil {
-		return nil
+		return d.noteRemoval(ctx, op, note)
 	}
 	plan, err := d.place(ctx, op, note)
 	if err != nil {
@@ -214,6 +219,22 @@ func (d *DailyNote) Send(ctx context.Context, op *Operation) error {
 	return d.Edit.Send(ctx, op)
 }
 
+// noteRemoval keeps what an undo must know of a note that has just been made, and of its new parents.
+func (d *DailyNote) noteRemoval(ctx context.Context, op *Operation, note upstream.Location) error {
+	if note == d.At {
+		return nil
+	}
+	made, err := op.ReadSubtree(ctx, note)
+	d.Removal = &Delete{Subtree: made}
+	for at, above := note.Parent(), path.Dir(d.TitlePath); documentOf(at) != "" && at != d.At; at, above = at.Parent(), path.Dir(above) {
+		d.Removal.NewParents = slices.Insert(d.Removal.NewParents, 0, Created{at.DocumentID(), path.Base(above)})
+	}
+	return err
+}
+
+// DocumentID names the document under which the write is listed. In a plan's Then, that is also a daily note which was missing before.
+func (op *Operation) DocumentID() string { return op.record.DocumentID }
+
 func (d *DailyNote) Confirm(ctx context.Context, op *Operation) error {
 	if d.Edit != nil {
 		return d.Edit.Confirm(ctx, op)
@@ -227,6 +248,9 @@ func (d *DailyNote) Confirm(ctx context.Context, op *Operation) error {
 func (d *DailyNote) Inverse() []Step {
 	if d.Edit != nil {
 		return d.Edit.Inverse()
+	}
+	if d.Removal != nil {
+		return []Step{d.Removal}
 	}
 	return []Step{&Impossible{At: d.At, Why: "it was interrupted before SiYuan had named the daily note"}}
 }

@@ -10,16 +10,22 @@ import (
 
 // stepKinds has every kind of step, by the name under which it is stored. A name, once released, stays.
 var stepKinds = map[string]reflect.Type{
-	"append":     reflect.TypeFor[Append](),
-	"create":     reflect.TypeFor[Create](),
-	"daily_note": reflect.TypeFor[DailyNote](),
-	"delete":     reflect.TypeFor[Delete](),
-	"edit":       reflect.TypeFor[Edit](),
-	"impossible": reflect.TypeFor[Impossible](),
-	"restore":    reflect.TypeFor[Restore](),
-	"rollback":   reflect.TypeFor[Rollback](),
-	"snapshot":   reflect.TypeFor[Snapshot](),
-	"upload":     reflect.TypeFor[Upload](),
+	"append":      reflect.TypeFor[Append](),
+	"create":      reflect.TypeFor[Create](),
+	"daily_note":  reflect.TypeFor[DailyNote](),
+	"attributes":  reflect.TypeFor[SetAttributes](),
+	"duplicate":   reflect.TypeFor[Duplicate](),
+	"form_upload": reflect.TypeFor[FormUpload](),
+	"kernel_call": reflect.TypeFor[KernelCall](),
+	"move":        reflect.TypeFor[Move](),
+	"rename":      reflect.TypeFor[Rename](),
+	"delete":      reflect.TypeFor[Delete](),
+	"edit":        reflect.TypeFor[Edit](),
+	"impossible":  reflect.TypeFor[Impossible](),
+	"restore":     reflect.TypeFor[Restore](),
+	"rollback":    reflect.TypeFor[Rollback](),
+	"snapshot":    reflect.TypeFor[Snapshot](),
+	"upload":      reflect.TypeFor[Upload](),
 }
 
 // Steps is a list of steps that JSON can store.
