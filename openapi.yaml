@@ -40,8 +40,46 @@ components:
     ByNotebook: {name: notebook, in: query, description: A notebook's id., schema: {type: string}}
     ByOperation: {name: operation, in: query, description: "A tool, an endpoint or a kind of change.", schema: {type: string}}
     ByOperationID: {name: operation_id, in: query, schema: {type: string}}
+    ByRequestID: {name: request_id, in: query, schema: {type: string}}
+    Since: {name: since, in: query, schema: {type: string, format: date-time}}
     ByOutcome: {name: outcome, in: query, schema: {$ref: "#/components/schemas/Outcome"}}
     Until: {name: until, in: query, description: Exclusive., schema: {type: string, format: date-time}}
+    PlaceID: {name: id, in: path, required: true, schema: {type: string}}
+    ConfigVersion:
+      name: If-Match
+      in: header
+      description: The list's version. If anything in the config has changed since, nothing is saved and the reply is 409 version_changed.
+      schema: {type: string}
+    AgentName: {name: name, in: path, required: true, schema: {type: string}}
+    AgentID:
+      name: If-Match
+      in: header
+      description: The agent's id. If another agent has the name now, it is left alone and the reply is 409 version_changed.
+      schema: {type: string}
+  requestBodies:
+    Rule:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [permissions]
+            description: Without ask, the entry keeps its own.
+            properties:
+              permissions: {$ref: "#/components/schemas/Permissions"}
+              ask: {$ref: "#/components/schemas/Ask"}
+              named_only:
+                type: array
+                description: Letters that the default token does not get. Those that the entry has stay, until the letter itself is taken away.
+                items: {type: string, enum: [W, D, NONE]}
+              expected: {$ref: "#/components/schemas/Expected"}
+    Removal:
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              expected: {$ref: "#/components/schemas/Expected"}
   responses:
     Pass:
       description: A secret that stands in for the admin token.
@@ -53,40 +91,32 @@ components:
             properties:
               token: {type: string}
               expires: {type: string, format: date-time}
-    Notebooks:
-      description: The config's notebooks in the owner's order, then those that only SiYuan lists.
+    Rules:
+      description: The rules in force. After a change, the names are those that SiYuan last gave.
       content:
         application/json:
-          schema:
-            type: object
-            required: [notebooks, version]
-            properties:
-              notebooks:
-                type: array
-                items:
-                  type: object
-                  required: [id, name, permissions, closed, gone]
-                  properties:
-                    id: {type: string}
-                    name: {type: string}
-                    permissions: {$ref: "#/components/schemas/Permissions"}
-                    closed: {type: boolean}
-                    gone: {type: boolean, description: The config lists it and SiYuan does not.}
-              version: {type: string, description: The config's content; send it as If-Match.}
-              config_problem: {type: string, description: Why the file as it stands is not in force.}
-              kernel_problem: {type: string, description: Why SiYuan's list is missing.}
+          schema: {$ref: "#/components/schemas/RuleList"}
     Agents:
       description: The named agents, oldest first, expired ones included.
       content:
         application/json:
+          schema: {$ref: "#/components/schemas/AgentList"}
+    Operation:
+      description: A write. Only showOperation gives its diff.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Operation"}
+    Operations:
+      description: Writes, without their diffs.
+      content:
+        application/json:
           schema:
             type: object
-            required: [agents]
+            required: [operations]
             properties:
-              agents:
+              operations:
                 type: array
-                items: {$ref: "#/components/schemas/Agent"}
-              problem: {type: string, description: Why the token files as they stand are not in force.}
+                items: {$ref: "#/components/schemas/Operation"}
     Problem:
       description: |
         400 bad arguments; 401 no or wrong token; 403 denied, id not resolvable, not offered, bad Host or Origin;
@@ -136,61 +166,29 @@ components:
       type: array
       description: Any mix of R, W and D, or NONE alone. An empty list is NONE.
       items: {type: string, enum: [R, W, D, NONE]}
-    Grants:
+    AgentEdits:
       type: object
-      description: By notebook id. They only narrow the notebook's permissions, and a notebook with no grant is NONE.
-      additionalProperties: {$ref: "#/components/schemas/Permissions"}
-    Agent:
-      type: object
-      required: [id, name, grants]
+      description: What is left out stays as it is.
       properties:
-        id: {type: string}
-        name: {type: string}
-        grants: {$ref: "#/components/schemas/Grants"}
-        created: {type: string, format: date-time}
-        expires: {type: string, format: date-time}
-        rate_per_minute: {type: integer}
-    Outcome: {type: string, enum: [ok, denied, error, pending, dry_run, replayed]}
-    AuditRecord:
-      type: object
-      required: [version, time, request_id, agent, surface, operation, decision, outcome, targets, notebooks, duration_ms]
-      properties:
-        version: {type: integer}
-        time: {type: string, format: date-time}
-        request_id: {type: string}
-        agent: {type: string}
-        surface: {type: string}
-        operation: {type: string}
-        decision: {type: string, enum: [allowed, denied]}
-        outcome: {$ref: "#/components/schemas/Outcome"}
-        after_pending: {type: boolean, description: It ends the pending record with the same request_id and operation.}
-        targets: {type: array, items: {type: string}}
-        targets_omitted: {type: integer}
-        notebooks: {$ref: "#/components/schemas/Problem/properties/notebooks"}
-        required: {$ref: "#/components/schemas/Permissions"}
-        missing: {$ref: "#/components/schemas/Permissions"}
-        status: {type: integer}
-        code: {type: string}
-        operation_id: {type: string}
-        duration_ms: {type: number}
-        change:
+        grants:
           type: object
-          description: A change of permissions or tokens.
-          required: [change_id, at, kind, source]
-          properties:
-            change_id: {type: string}
-            at: {type: string, format: date-time}
-            kind: {type: string, enum: [permissions_changed, token_added, token_changed, token_revoked]}
-            source: {type: string, enum: [console, command, file, environment, sync]}
-            token: {$ref: "#/components/schemas/Agent"}
-            notebook:
-              type: object
-              required: [id, name, before, after]
-              properties:
-                id: {type: string}
-                name: {type: string}
-                before: {$ref: "#/components/schemas/Permissions"}
-                after: {$ref: "#/components/schemas/Permissions"}
+          description: By the id of a notebook or a document. Null takes a grant away. Grants only narrow the rules, and what none covers is NONE.
+          additionalProperties: {type: array, nullable: true, items: {type: string, enum: [R, W, D, NONE]}}
+        ask: {$ref: "#/components/schemas/Ask"}
+        expires: {type: string, description: "An RFC 3339 time, or empty for never."}
+        rate_per_minute: {type: integer, minimum: 0, description: 0 is no limit.}
+    Ask:
+      type: array
+      description: The letters whose use waits for the owner's approval.
+      items: {type: string, enum: [W, D, NONE]}
+    Expected:
+      type: object
+      description: The entry as it was last read. If it has changed since, nothing is saved and the reply is 409 version_changed.
+      properties:
+        absent: {type: boolean, description: The page had no rule of its own.}
+        permissions: {$ref: "#/components/schemas/Permissions"}
+        ask: {$ref: "#/components/schemas/Ask"}
+    Outcome: {type: string, enum: [ok, denied, error, pending, dry_run, replayed, held, rejected, expired]}
     # BEGIN generated schemas
     Problem:
       type: object
@@ -395,6 +393,518 @@ components:
           items: {type: string}
         truncated: {type: boolean}
       required: [schemaVersion, decision, notice, locale, current, candidates, catalog, warnings, truncated]
+    RuleList:
+      type: object
+      properties:
+        notebooks:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              name: {type: string}
+              document: {type: boolean}
+              permissions:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              ask:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              named_only:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              gone: {type: boolean}
+              label: {type: string}
+              closed: {type: boolean}
+              access:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    agent: {type: string}
+                    permissions:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                    ask:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                    rule_id: {type: string}
+                    grant_id: {type: string}
+                    expired: {type: boolean}
+                  required: [agent, permissions, rule_id]
+            required: [id, name, permissions, gone, label, closed, access]
+        documents:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              name: {type: string}
+              document: {type: boolean}
+              permissions:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              ask:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              named_only:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              gone: {type: boolean}
+            required: [id, name, permissions, gone]
+        places:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              title: {type: string}
+              path: {type: string}
+              link: {type: string}
+              deleted: {type: boolean}
+            required: [id, title, path]
+        slips:
+          type: array
+          items:
+            type: object
+            properties:
+              kind: {type: string}
+              rule:
+                type: object
+                properties:
+                  id: {type: string}
+                  name: {type: string}
+                  document: {type: boolean}
+                  permissions:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                  ask:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                  named_only:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                required: [id, name, permissions]
+              time: {type: string}
+            required: [kind, rule, time]
+        version: {type: string}
+        config_problem: {type: string}
+        kernel_problem: {type: string}
+        kernel_reason: {type: string}
+      required: [notebooks, documents, places, slips, version]
+    TreeLevel:
+      type: object
+      properties:
+        documents:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              name: {type: string}
+              children: {type: integer}
+              rule:
+                type: object
+                properties:
+                  id: {type: string}
+                  name: {type: string}
+                  document: {type: boolean}
+                  permissions:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                  ask:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                  named_only:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                required: [id, name, permissions]
+              access:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    agent: {type: string}
+                    permissions:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                    ask:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                    rule_id: {type: string}
+                    grant_id: {type: string}
+                    expired: {type: boolean}
+                  required: [agent, permissions, rule_id]
+            required: [id, name, children, rule, access]
+      required: [documents]
+    AgentList:
+      type: object
+      properties:
+        agents:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              name: {type: string}
+              grants: {type: object}
+              ask:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              created: {type: string}
+              expires: {type: string}
+              rate_per_minute: {type: integer}
+            required: [id, name, grants]
+        problem: {type: string}
+      required: [agents]
+    NewToken:
+      type: object
+      properties:
+        name: {type: string}
+        token: {type: string}
+        clients:
+          type: array
+          items:
+            type: object
+            properties:
+              client: {type: string}
+              title: {type: string}
+              file: {type: string}
+              text: {type: string}
+            required: [client, title, text]
+      required: [name, token, clients]
+    RecordPage:
+      type: object
+      properties:
+        records:
+          type: array
+          items:
+            type: object
+            properties:
+              version: {type: integer}
+              time: {type: string}
+              request_id: {type: string}
+              agent: {type: string}
+              surface: {type: string}
+              operation: {type: string}
+              decision: {type: string}
+              outcome: {type: string}
+              after_pending: {type: boolean}
+              targets:
+                type: array
+                items: {type: string}
+              targets_omitted: {type: integer}
+              documents:
+                type: array
+                items: {type: string}
+              notebooks:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    id: {type: string}
+                    name: {type: string}
+                    required:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                    missing:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                    gone: {type: boolean}
+                  required: [id, name, required]
+              required:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              missing:
+                type: array
+                items:
+                  type: string
+                  enum: [R, W, D, NONE]
+              reasons:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    kind: {type: string}
+                    id: {type: string}
+                    missing:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                  required: [kind]
+              status: {type: integer}
+              code: {type: string}
+              operation_id: {type: string}
+              change:
+                type: object
+                properties:
+                  change_id: {type: string}
+                  at: {type: string}
+                  kind: {type: string}
+                  source: {type: string}
+                  notebook:
+                    type: object
+                    properties:
+                      id: {type: string}
+                      name: {type: string}
+                      document: {type: boolean}
+                      before:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      after:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      ask_before:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      ask_after:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      named_only_before:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      named_only_after:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      added: {type: boolean}
+                      removed: {type: boolean}
+                    required: [id, name, before, after]
+                  token:
+                    type: object
+                    properties:
+                      id: {type: string}
+                      name: {type: string}
+                      grants: {type: object}
+                      ask:
+                        type: array
+                        items:
+                          type: string
+                          enum: [R, W, D, NONE]
+                      created: {type: string}
+                      expires: {type: string}
+                      rate_per_minute: {type: integer}
+                    required: [id, name, grants]
+                required: [change_id, at, kind, source]
+              duration_ms: {type: number}
+              places:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    id: {type: string}
+                    title: {type: string}
+                    path: {type: string}
+                    link: {type: string}
+                    deleted: {type: boolean}
+                  required: [id, title, path]
+              causes:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    kind: {type: string}
+                    place: {type: string}
+                    missing:
+                      type: array
+                      items:
+                        type: string
+                        enum: [R, W, D, NONE]
+                  required: [kind]
+              write_status: {type: string}
+              interrupted: {type: boolean}
+            required: [version, time, request_id, agent, surface, operation, decision, outcome, targets, notebooks, duration_ms, places]
+        next_cursor: {type: string}
+        newer_cursor: {type: string}
+        kernel_problem: {type: string}
+      required: [records, newer_cursor]
+    CallCounts:
+      type: object
+      properties:
+        buckets:
+          type: array
+          items:
+            type: object
+            properties:
+              start: {type: string}
+              allowed: {type: integer}
+              denied: {type: integer}
+              failed: {type: integer}
+              held: {type: integer}
+            required: [start, allowed, denied, failed, held]
+      required: [buckets]
+    Summary:
+      type: object
+      properties:
+        calls: {type: integer}
+        read:
+          type: object
+          properties:
+            total: {type: integer}
+            places:
+              type: array
+              items:
+                type: object
+                properties:
+                  id: {type: string}
+                  title: {type: string}
+                  path: {type: string}
+                  link: {type: string}
+                  deleted: {type: boolean}
+                  calls: {type: integer}
+                required: [id, title, path, calls]
+          required: [total, places]
+        changed:
+          type: object
+          properties:
+            total: {type: integer}
+            places:
+              type: array
+              items:
+                type: object
+                properties:
+                  id: {type: string}
+                  title: {type: string}
+                  path: {type: string}
+                  link: {type: string}
+                  deleted: {type: boolean}
+                  calls: {type: integer}
+                required: [id, title, path, calls]
+          required: [total, places]
+        denied:
+          type: object
+          properties:
+            total: {type: integer}
+            places:
+              type: array
+              items:
+                type: object
+                properties:
+                  id: {type: string}
+                  title: {type: string}
+                  path: {type: string}
+                  link: {type: string}
+                  deleted: {type: boolean}
+                  calls: {type: integer}
+                required: [id, title, path, calls]
+          required: [total, places]
+        kernel_problem: {type: string}
+      required: [calls, read, changed, denied]
+    Operation:
+      type: object
+      properties:
+        id: {type: string}
+        tool: {type: string}
+        agent: {type: string}
+        time: {type: string}
+        status: {type: string}
+        asked: {type: string}
+        expires: {type: string}
+        document_id: {type: string}
+        document_path: {type: string}
+        notebook_id: {type: string}
+        places:
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              title: {type: string}
+              path: {type: string}
+              link: {type: string}
+              deleted: {type: boolean}
+            required: [id, title, path]
+        diff: {type: string}
+        final: {type: string}
+        undoable: {type: boolean}
+        undone: {type: boolean}
+        obstacle:
+          type: object
+          properties:
+            status: {type: integer}
+            code: {type: string}
+            title: {type: string}
+            request_id: {type: string}
+            detail: {type: string}
+            reason: {type: string}
+            operation: {type: string}
+            notebooks:
+              type: array
+              items:
+                type: object
+                properties:
+                  id: {type: string}
+                  name: {type: string}
+                  required:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                  missing:
+                    type: array
+                    items:
+                      type: string
+                      enum: [R, W, D, NONE]
+                  gone: {type: boolean}
+                required: [id, name, required]
+            document_id: {type: string}
+            operation_id: {type: string}
+            retry_after_seconds: {type: integer}
+          required: [status, code, title, detail]
+        reason: {type: string}
+      required: [id, tool, agent, time, status, places, diff, undoable, undone]
     Discovery:
       type: object
       properties:
@@ -604,33 +1114,68 @@ paths:
   /admin/v1/notebooks:
     get:
       operationId: listPermissions
-      summary: List the notebooks and their permissions.
+      summary: List the notebooks, the page rules, and what each agent has on each notebook.
       security: [admin: [], session: []]
       responses:
-        "200": {$ref: "#/components/responses/Notebooks"}
+        "200": {$ref: "#/components/responses/Rules"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/notebooks/{id}/permissions:
     put:
       operationId: setPermissions
-      summary: Save a notebook's permissions, with effect at once.
+      summary: Save a notebook's rule, with effect at once.
       security: [admin: [], session: []]
       parameters:
-        - {name: id, in: path, required: true, schema: {type: string}}
-        - name: If-Match
-          in: header
-          description: The list's version. If the config has changed since, nothing is saved and the reply is 409 version_changed.
-          schema: {type: string}
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [permissions]
-              properties:
-                permissions: {$ref: "#/components/schemas/Permissions"}
+        - $ref: "#/components/parameters/PlaceID"
+        - $ref: "#/components/parameters/ConfigVersion"
+      requestBody: {$ref: "#/components/requestBodies/Rule"}
       responses:
-        "200": {$ref: "#/components/responses/Notebooks"}
+        "200": {$ref: "#/components/responses/Rules"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeNotebookRule
+      summary: Remove a notebook's entry. A notebook that exists then has R.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/PlaceID"
+      requestBody: {$ref: "#/components/requestBodies/Removal"}
+      responses:
+        "200": {$ref: "#/components/responses/Rules"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/documents:
+    get:
+      operationId: listDocuments
+      summary: List one level of the document tree, with what each agent has there and which rule and grant decide it.
+      security: [admin: [], session: []]
+      parameters:
+        - {name: parent, in: query, required: true, description: A notebook's or a document's id., schema: {type: string}}
+      responses:
+        "200":
+          description: The documents, in the owner's order.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TreeLevel"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/documents/{id}/permissions:
+    put:
+      operationId: setPageRule
+      summary: Save the rule of a document and all below it, with effect at once.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/PlaceID"
+        - $ref: "#/components/parameters/ConfigVersion"
+      requestBody: {$ref: "#/components/requestBodies/Rule"}
+      responses:
+        "200": {$ref: "#/components/responses/Rules"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removePageRule
+      summary: Remove a document's rule, so that it follows the one above.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/PlaceID"
+      requestBody: {$ref: "#/components/requestBodies/Removal"}
+      responses:
+        "200": {$ref: "#/components/responses/Rules"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/agents:
     get:
@@ -645,52 +1190,62 @@ paths:
       summary: Make a token for one agent.
       security: [admin: [], session: []]
       requestBody:
-        required: true
         content:
           application/json:
             schema:
-              type: object
-              required: [name]
-              properties:
-                name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$"}
-                grants: {$ref: "#/components/schemas/Grants"}
-                expires: {type: string, format: date-time}
-                rate_per_minute: {type: integer, minimum: 0, description: 0 is no limit.}
+              allOf:
+                - $ref: "#/components/schemas/AgentEdits"
+                - type: object
+                  required: [name]
+                  properties:
+                    name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$"}
       responses:
         "200":
-          description: The token, which cannot be shown again.
+          description: The token, which cannot be shown again, and the configuration for each known client.
           content:
             application/json:
-              schema:
-                type: object
-                required: [name, token]
-                properties:
-                  name: {type: string}
-                  token: {type: string}
+              schema: {$ref: "#/components/schemas/NewToken"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/agents/{name}:
+    patch:
+      operationId: changeAgent
+      summary: Change a named agent, and keep its token.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/AgentName"
+        - $ref: "#/components/parameters/AgentID"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/AgentEdits"
+      responses:
+        "200": {$ref: "#/components/responses/Agents"}
+        default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: revokeAgent
       summary: End a named agent's token.
       security: [admin: [], session: []]
       parameters:
-        - {name: name, in: path, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/AgentName"
+        - $ref: "#/components/parameters/AgentID"
       responses:
         "200": {$ref: "#/components/responses/Agents"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/audit:
     get:
       operationId: listAuditRecords
-      summary: Read the audit log, last record first.
+      summary: Read the audit log, last record first, with today's titles and the causes of denials.
       security: [admin: [], session: []]
       parameters:
         - $ref: "#/components/parameters/ByAgent"
         - $ref: "#/components/parameters/ByNotebook"
         - $ref: "#/components/parameters/ByOperation"
         - $ref: "#/components/parameters/ByOperationID"
+        - $ref: "#/components/parameters/ByRequestID"
         - $ref: "#/components/parameters/ByOutcome"
         - $ref: "#/components/parameters/Until"
-        - {name: since, in: query, schema: {type: string, format: date-time}}
+        - $ref: "#/components/parameters/Since"
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
         - {name: cursor, in: query, description: A next_cursor. Gives older records., schema: {type: string}}
         - {name: after, in: query, description: "A newer_cursor. Gives the records written since, oldest first.", schema: {type: string}}
@@ -699,26 +1254,19 @@ paths:
           description: A page of records.
           content:
             application/json:
-              schema:
-                type: object
-                required: [records, newer_cursor]
-                properties:
-                  records:
-                    type: array
-                    items: {$ref: "#/components/schemas/AuditRecord"}
-                  next_cursor: {type: string}
-                  newer_cursor: {type: string}
+              schema: {$ref: "#/components/schemas/RecordPage"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/audit/counts:
     get:
       operationId: countCalls
-      summary: Count allowed and denied calls over time.
+      summary: Count allowed, denied, failed and held calls over time.
       security: [admin: [], session: []]
       parameters:
         - $ref: "#/components/parameters/ByAgent"
         - $ref: "#/components/parameters/ByNotebook"
         - $ref: "#/components/parameters/ByOperation"
         - $ref: "#/components/parameters/ByOperationID"
+        - $ref: "#/components/parameters/ByRequestID"
         - $ref: "#/components/parameters/ByOutcome"
         - $ref: "#/components/parameters/Until"
         - {name: since, in: query, required: true, schema: {type: string, format: date-time}}
@@ -728,47 +1276,73 @@ paths:
           description: At most 10,000 buckets, oldest first.
           content:
             application/json:
-              schema:
-                type: object
-                required: [buckets]
-                properties:
-                  buckets:
-                    type: array
-                    items:
-                      type: object
-                      required: [start, allowed, denied]
-                      properties:
-                        start: {type: string, format: date-time}
-                        allowed: {type: integer}
-                        denied: {type: integer}
+              schema: {$ref: "#/components/schemas/CallCounts"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/audit/summary:
+    get:
+      operationId: summarize
+      summary: List the documents that were read, changed and denied.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/ByAgent"
+        - $ref: "#/components/parameters/ByNotebook"
+        - $ref: "#/components/parameters/ByOperation"
+        - $ref: "#/components/parameters/ByOperationID"
+        - $ref: "#/components/parameters/ByRequestID"
+        - $ref: "#/components/parameters/ByOutcome"
+        - $ref: "#/components/parameters/Until"
+        - $ref: "#/components/parameters/Since"
+      responses:
+        "200":
+          description: At most 500 of each, the most often used first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Summary"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/approvals:
+    get:
+      operationId: listApprovals
+      summary: List the writes that wait for approval, oldest first. showOperation gives the places and the diff.
+      security: [admin: [], session: []]
+      responses:
+        "200": {$ref: "#/components/responses/Operations"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/operations/{id}:
     get:
       operationId: showOperation
-      summary: Show a write that the undo store holds.
+      summary: Show a write that waits, or that the undo store holds.
       security: [admin: [], session: []]
       parameters:
         - $ref: "#/components/parameters/OperationID"
       responses:
-        "200":
-          description: The write, with its diff.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [id, tool, agent, time, diff, undoable, undone]
-                properties:
-                  id: {type: string}
-                  tool: {type: string}
-                  agent: {type: string}
-                  time: {type: string, format: date-time}
-                  document_id: {type: string}
-                  document_path: {type: string, description: Its path of titles today.}
-                  notebook_id: {type: string}
-                  diff: {type: string}
-                  undoable: {type: boolean}
-                  reason: {type: string, description: Why it cannot be undone.}
-                  undone: {type: boolean}
+        "200": {$ref: "#/components/responses/Operation"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/operations/{id}/approve:
+    post:
+      operationId: approve
+      summary: Apply a held write exactly as it was planned, or fail because its target or the rules have changed.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/OperationID"
+      responses:
+        "200": {$ref: "#/components/responses/Operation"}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/operations/{id}/reject:
+    post:
+      operationId: reject
+      summary: Drop a held write.
+      security: [admin: [], session: []]
+      parameters:
+        - $ref: "#/components/parameters/OperationID"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                reason: {type: string, maxLength: 500, description: For the agent.}
+      responses:
+        "200": {$ref: "#/components/responses/Operation"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/operations/{id}/undo:
     post:
@@ -783,6 +1357,26 @@ paths:
           content:
             application/json:
               schema: {type: object}
+        default: {$ref: "#/components/responses/Problem"}
+  /admin/v1/undo:
+    post:
+      operationId: undoWrites
+      summary: Undo an agent's writes of a period, newest first. Each that stays comes with its obstacle.
+      security: [admin: [], session: []]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [agent, since]
+              properties:
+                agent: {type: string}
+                since: {type: string, format: date-time}
+                until: {type: string, format: date-time}
+                dry_run: {type: boolean, description: Only preview.}
+                operation_ids: {type: array, items: {type: string}, description: "Only these, as from a preview."}
+      responses:
+        "200": {$ref: "#/components/responses/Operations"}
         default: {$ref: "#/components/responses/Problem"}
   /admin/v1/capabilities/resolve:
     post:
@@ -1578,8 +2172,9 @@ paths:
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
-                required: [undoable]
+                required: [document_id, undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/move_documents:
     post:
@@ -1617,8 +2212,44 @@ paths:
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [moved_count, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/set_attributes:
+    post:
+      operationId: set_attributes
+      summary: Set the alias, bookmark, tags, name, memo or custom-* attributes of a document or a block.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_id: {type: string, description: A document or a block.}
+                attributes: {type: object, description: By name; null removes. Commas separate aliases and tags.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [block_id, attributes]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [document_id, undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/delete_document:
     post:
@@ -1727,7 +2358,7 @@ paths:
   /v1/tools/batch_replace_tag:
     post:
       operationId: batch_replace_tag
-      summary: Rename or remove a tag in every open notebook. Tags below it, such as tag/child, follow a rename. It needs W on every notebook and cannot be undone.
+      summary: Rename or remove a tag, in one notebook or in all. Document tags change too, and tags below it, such as tag/child, follow a rename.
       parameters:
         - {$ref: '#/components/parameters/IdempotencyKey'}
       requestBody:
@@ -1738,6 +2369,7 @@ paths:
               properties:
                 old_tag: {type: string, description: 'Without its # marks.', maxLength: 500}
                 new_tag: {type: string, description: Empty removes the tag., maxLength: 500}
+                notebook_id: {type: string, description: 'Without it, every notebook changes and needs W.'}
                 dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
                 idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
               required: [old_tag, new_tag]
@@ -1751,10 +2383,15 @@ paths:
                 type: object
                 properties:
                   changed_documents: {type: integer, description: Among those that you can read.}
+                  skipped_documents:
+                    type: array
+                    description: Ids of the first that keep the tag, being locked or read-only to you.
+                    items: {type: string}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [changed_documents, undoable]
         default: {$ref: '#/components/responses/Problem'}

@@ -35,6 +35,8 @@ type Config struct {
 	Overrides   Overrides
 	Version     string
 	Logger      *slog.Logger
+	// SignInCommand is the program and its flags, which the console's sign-in page shows to anyone. Only the demo has one.
+	SignInCommand string
 	// CatalogTransport is for tests.
 	CatalogTransport http.RoundTripper
 }

@@ -33,7 +33,9 @@ func (l *Log) RecordChanges(changes []audit.Change) error {
 			Time: change.Time, RequestID: change.ID, Agent: changeAgent, Surface: string(change.Source),
 			Operation: string(change.Kind), Decision: Allowed, Outcome: OutcomeOK, Change: &change,
 		}
-		if notebook := change.Notebook; notebook != nil {
+		if notebook := change.Notebook; notebook != nil && notebook.Document {
+			record.Targets, record.Documents = []string{notebook.ID}, []string{notebook.ID}
+		} else if notebook != nil {
 			record.Targets = []string{notebook.ID}
 			record.Notebooks = []audit.Finding{{ID: notebook.ID, Name: notebook.Name}}
 		} else if change.Token != nil {

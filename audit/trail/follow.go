@@ -73,9 +73,9 @@ func Newer(ctx context.Context, dir string, filter Filter) (Page, error) {
 	return Page{Records: slices.DeleteFunc(records, superseded), Newer: at.String()}, nil
 }
 
-// Follow calls emit for each record that Newer would give, across rotation, until emit fails or ctx ends.
+// Follow calls emit with the records that Newer would give, a page at a time, across rotation, until emit fails or ctx ends.
 // The end of ctx is no error. Limit is ignored.
-func Follow(ctx context.Context, dir string, filter Filter, emit func(Record) error) error {
+func Follow(ctx context.Context, dir string, filter Filter, emit func(...Record) error) error {
 	filter.Limit = MaxLimit
 	for {
 		page, err := Newer(ctx, dir, filter)
@@ -85,10 +85,8 @@ func Follow(ctx context.Context, dir string, filter Filter, emit func(Record) er
 		if err != nil {
 			return err
 		}
-		for _, record := range page.Records {
-			if err := emit(record); err != nil {
-				return err
-			}
+		if err := emit(page.Records...); err != nil {
+			return err
 		}
 		filter.Cursor = page.Newer
 		// Merging can halve a full page. After a full one, more is waiting.

@@ -120,7 +120,7 @@ func TestFollowGivesEachNewRecordOnceAcrossRotation(t *testing.T) {
 		var got []Record
 		var following sync.WaitGroup
 		following.Go(func() {
-			check(Follow(ctx, dir, Filter{}, func(r Record) error { got = append(got, r); return nil }))
+			check(Follow(ctx, dir, Filter{}, func(page ...Record) error { got = append(got, page...); return nil }))
 		})
 		synctest.Wait()
 		var want []string

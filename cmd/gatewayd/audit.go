@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/audit/trail"
+	"gatewayd/server/console/history"
+	"gatewayd/server/notes/change"
+	"gatewayd/upstream"
 )
 
 type auditCommand struct {
@@ -19,19 +21,22 @@ type auditCommand struct {
 	Notebook    string `placeholder:"NOTEBOOK" help:"Only calls on this notebook, by id or name."`
 	Operation   string `placeholder:"NAME" help:"Only this tool or endpoint, such as update_document."`
 	OperationID string `placeholder:"ID" help:"Only the write with this id."`
-	Outcome     string `placeholder:"OUTCOME" help:"Only ok, denied, error, pending, dry_run or replayed."`
+	Outcome     string `placeholder:"OUTCOME" help:"Only ok, denied, error, pending, dry_run, replayed, held, rejected or expired."`
 	Since       string `placeholder:"WHEN" help:"From a span ago, such as 2h or 7d, or from a date or time."`
 	Until       string `placeholder:"WHEN" help:"Up to a span ago, or a date or time."`
 	Limit       int    `short:"n" default:"50" help:"How many of the latest records to show."`
 	Follow      bool   `short:"f" help:"Go on printing new records."`
+	Summary     bool   `help:"List the documents that were read, changed and denied, instead of the records."`
 	jsonFlag
 }
 
 func (c *auditCommand) Help() string {
-	return `Reads the audit log's files, oldest record first, so the gateway need not run. With --json, each record is one line.
+	return `Reads the audit log's files, oldest record first, so the gateway need not run. Titles come from SiYuan, and those of
+deleted documents from the undo store. With --json, each record is one line.
 
 Examples:
 
+	gatewayd audit --agent writer --since 24h --summary
 	gatewayd audit --outcome denied --since 24h
 	gatewayd audit --agent writer --notebook Work --follow`
 }
@@ -42,6 +47,9 @@ func (c *auditCommand) filter(in invocation) (trail.Filter, error) {
 	}
 	if c.Outcome != "" && !slices.Contains(trail.Outcomes, filter.Outcome) {
 		return filter, fmt.Errorf("--outcome must be one of %v", trail.Outcomes)
+	}
+	if c.Summary && c.Follow {
+		return filter, errors.New("--summary cannot be followed")
 	}
 	if c.Limit < 1 || c.Limit > trail.MaxLimit {
 		return filter, fmt.Errorf("--limit must be from 1 to %d", trail.MaxLimit)
@@ -72,6 +80,49 @@ func (c *auditCommand) Run(in invocation) error {
 	if _, err := os.Stat(in.StateDir); errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("there is no audit log in %s; start the gateway first, or name its folder with --state-dir", in.StateDir)
 	}
+	reader := in.historyReader()
+	if reader.Kernel != nil {
+		defer reader.Kernel.Close()
+	}
+	if !c.Summary {
+		return c.list(in, reader, filter)
+	}
+	summary, err := reader.Summarize(in, filter)
+	if err != nil {
+		return err
+	}
+	if summary.KernelProblem != "" {
+		in.note("titles are missing: %s", summary.KernelProblem)
+	}
+	return c.print(in.stdout, summary, func() { printSummary(in.stdout, summary) })
+}
+
+// historyReader asks the SiYuan of the config that the log's gateway last used, unless another was named.
+func (in invocation) historyReader() history.Reader {
+	reader := history.Reader{
+		StateDir: in.StateDir, Patience: promptTimeout,
+		Write: func(id string) (change.Record, error) { return change.StoredRecord(in.StateDir, id) },
+		DeletedPaths: func() func(string) (string, bool) {
+			read := sync.OnceValues(func() (map[string]string, error) { return change.DeletedPaths(in.StateDir) })
+			return func(id string) (string, bool) {
+				paths, _ := read() // An undo store that cannot be read names nothing.
+				return paths[id], paths[id] != ""
+			}
+		},
+	}
+	chosen := *in.options
+	if last, known := in.readLastStart(); known && !in.configGiven {
+		chosen.Config = last.Config
+	}
+	if _, target, err := chosen.inspect(); err != nil {
+		in.note("titles are missing: %s", err)
+	} else {
+		reader.Kernel = upstream.New(upstream.Config{Target: target})
+	}
+	return reader
+}
+
+func (c *auditCommand) list(in invocation, reader history.Reader, filter trail.Filter) error {
 	page, err := trail.Query(in, in.StateDir, filter)
 	if err != nil {
 		return err
@@ -82,48 +133,30 @@ func (c *auditCommand) Run(in invocation) error {
 	} else if !c.JSON {
 		rows.add("TIME", "AGENT", "VIA", "OPERATION", "OUTCOME", "DETAIL")
 	}
-	show := func(record trail.Record) error {
-		return c.print(in.stdout, record, func() {
-			rows.add(record.Time.Local().Format(time.DateTime), record.Agent, record.Surface, record.Operation, string(record.Outcome), describeRecord(record))
-		})
-	}
 	if page.Older != "" && !c.Follow {
 		in.note("these are the latest %d records; --limit or --until shows older ones", c.Limit)
 	}
-	for _, record := range slices.Backward(page.Records) {
-		if err := show(record); err != nil {
-			return err
+	var noteOnce sync.Once
+	show := func(records ...trail.Record) error {
+		defer rows.flush(in.stdout)
+		entries, kernelErr := reader.Describe(in, records)
+		if kernelErr != nil {
+			noteOnce.Do(func() { in.note("titles are missing: %s", kernelErr) })
 		}
-	}
-	if rows.flush(in.stdout); !c.Follow {
+		for _, entry := range entries {
+			err := c.print(in.stdout, entry, func() {
+				rows.add(entry.Time.Local().Format(time.DateTime), entry.Agent, entry.Surface, entry.Operation, string(entry.Outcome), describeEntry(entry))
+			})
+			if err != nil {
+				return err
+			}
+		}
 		return nil
 	}
+	slices.Reverse(page.Records)
+	if err := show(page.Records...); err != nil || !c.Follow {
+		return err
+	}
 	filter.Cursor = page.Newer
-	return trail.Follow(in, in.StateDir, filter, func(record trail.Record) error {
-		defer rows.flush(in.stdout)
-		return show(record)
-	})
-}
-
-func describeRecord(record trail.Record) string {
-	if change := record.Change; change != nil && change.Notebook != nil {
-		return fmt.Sprintf("%s: %s -> %s", cmp.Or(change.Notebook.Name, change.Notebook.ID), change.Notebook.Before, change.Notebook.After)
-	} else if change != nil && change.Token != nil {
-		return change.Token.Name
-	}
-	var parts []string
-	for _, notebook := range record.Notebooks {
-		part := cmp.Or(notebook.Name, notebook.ID)
-		if notebook.Missing != audit.None {
-			part += " lacks " + notebook.Missing.String()
-		}
-		parts = append(parts, part)
-	}
-	if record.Code != "" && (record.Missing == audit.None || len(parts) == 0) {
-		parts = append(parts, record.Code)
-	}
-	if record.OperationID != "" {
-		parts = append(parts, "operation "+record.OperationID)
-	}
-	return strings.Join(parts, ", ")
+	return trail.Follow(in, in.StateDir, filter, show)
 }

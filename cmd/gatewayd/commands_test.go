@@ -170,7 +170,7 @@ func TestEveryCommandHasHelp(t *testing.T) {
 	u := newUser(t)
 	u.run("version").has("gatewayd ", "tested with SiYuan")
 	listing := u.run("--help")
-	for _, command := range []string{"serve", "demo", "console", "doctor", "notebooks", "setup", "grant", "token add", "token set", "audit", "undo", "mcp", "health"} {
+	for _, command := range []string{"serve", "demo", "console", "doctor", "notebooks", "setup", "grant", "token add", "token set", "audit", "approvals", "approve", "reject", "undo", "mcp", "health"} {
 		listing.has("  " + command + " ")
 		u.run(append(strings.Fields(command), "--help")...).has("Usage: gatewayd " + command)
 	}

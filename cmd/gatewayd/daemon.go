@@ -8,11 +8,9 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gatewayd/server/console"
 	"gatewayd/server/problem"
@@ -132,27 +130,6 @@ func (c *consoleCommand) Run(in invocation) error {
 		fmt.Fprintln(in.stdout, plain(link.URL))
 		in.note("the link works once, until %s", link.Expires.Local().Format(time.TimeOnly))
 	})
-}
-
-type undoCommand struct {
-	OperationID string `arg:"" help:"From the write's result, or from 'gatewayd audit'."`
-	jsonFlag
-}
-
-func (c *undoCommand) Help() string {
-	return "Puts back what one write changed, whichever agent made it. It refuses if the target has changed since. The gateway must be running."
-}
-
-func (c *undoCommand) Run(in invocation) error {
-	gateway, err := in.findDaemonAsOwner()
-	if err != nil {
-		return err
-	}
-	var result jsontext.Value
-	if err := gateway.call(in, http.MethodPost, "/admin/v1/operations/"+url.PathEscape(c.OperationID)+"/undo", nil, &result); err != nil {
-		return err
-	}
-	return c.print(in.stdout, result, func() { fmt.Fprintln(in.stdout, "Undid", plain(c.OperationID)) })
 }
 
 type healthCommand struct{}

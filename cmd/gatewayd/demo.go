@@ -56,13 +56,14 @@ func (c *demoCommand) Run(in invocation) error {
 	if config.Listener, err = c.listen(in.options); err != nil {
 		return err
 	}
+	config.SignInCommand = commandLine("--listen", config.Listener.Addr().String(), "--state-dir", config.StateDir)
 	return serve(in, config, func(ctx context.Context, gateway *server.Server) error {
-		agents, err := hireAgents(gateway, kernel.Demo)
+		agents, err := addDemoAgents(gateway, kernel.Demo)
 		if err == nil {
 			err = agents.workOnce(ctx)
 		}
 		if err == nil {
-			err = printDemoBanner(ctx, in.stdout, gateway, kernel.Demo, config.StateDir)
+			err = printDemoBanner(ctx, in.stdout, gateway, kernel.Demo, config.SignInCommand)
 		}
 		if err == nil && c.Live {
 			agents.keepWorking(ctx)
@@ -80,7 +81,7 @@ func (c *demoCommand) listen(o *options) (net.Listener, error) {
 	return listener, err
 }
 
-func printDemoBanner(ctx context.Context, w io.Writer, gateway *server.Server, notes sample.Demo, stateDir string) error {
+func printDemoBanner(ctx context.Context, w io.Writer, gateway *server.Server, notes sample.Demo, command string) error {
 	// The lines get a token of their own, since the default one may be a real secret from the environment.
 	token, err := gateway.Tokens().Add(policy.NewAgent{Name: "visitor", Grants: audit.Grants{notes.Work: audit.Full, notes.Reference: audit.Full, notes.Private: audit.Full}})
 	if err != nil {
@@ -104,6 +105,12 @@ An allowed call, on Work:
 A denied call, on Private:
   %s
 
+A call on Work/HR, a hidden page, which is answered as if there were no such id:
+  %s
+
+A write that waits for your approval:
+  %s
+
 The metric that counts denials:
   curl -sS %s | grep ^gatewayd_audit_denials_total
 
@@ -111,7 +118,8 @@ The console, where three sample agents have been at work:
   %s
 That link works once, within five minutes. For another:
   %s
-`, read(notes.WorkDoc), read(notes.PrivateDoc), snippets.ShellWord(gateway.URL()+"/metrics"), link.URL, consoleLine(gateway, stateDir))
+`, read(notes.WorkDoc), read(notes.PrivateDoc), read(notes.HiddenDoc), command+" approvals",
+		snippets.ShellWord(gateway.URL()+"/metrics"), link.URL, command+" console")
 	_, err = io.WriteString(w, banner.String())
 	return err
 }
@@ -155,7 +163,10 @@ func (k sampleKernel) config() []byte {
     { "id": %q, "name": "Work", "permissions": ["R", "W"] },
     { "id": %q, "name": "Reference", "permissions": ["R"] },
     { "id": %q, "name": "Private", "permissions": ["NONE"] }
+  ],
+  "documents": [
+    { "id": %q, "name": "Work/HR", "permissions": ["NONE"] }
   ]
 }
-`, k.url, k.token, k.Work, k.Reference, k.Private)
+`, k.url, k.token, k.Work, k.Reference, k.Private, k.HiddenDoc)
 }

@@ -27,11 +27,16 @@ func (o *options) recordStart() error {
 	return os.WriteFile(o.lastStartPath(), text, 0o600)
 }
 
+func (o *options) readLastStart() (last lastStart, known bool) {
+	text, _ := os.ReadFile(o.lastStartPath())
+	known = json.Unmarshal(text, &last) == nil && last.Version == lastStartVersion
+	return last, known
+}
+
 // checkConfigChoice catches a forgotten --config, with which a command would work on a file that no gateway reads.
 func (o *options) checkConfigChoice() error {
-	var last lastStart
-	text, _ := os.ReadFile(o.lastStartPath())
-	if o.configGiven || json.Unmarshal(text, &last) != nil || last.Version != lastStartVersion || last.Config == o.Config {
+	last, known := o.readLastStart()
+	if o.configGiven || !known || last.Config == o.Config {
 		return nil
 	}
 	return fmt.Errorf("the gateway last started with the config %s, not the default one; say which you mean with --config", last.Config)

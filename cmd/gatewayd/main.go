@@ -24,7 +24,10 @@ type commands struct {
 	Grant     grantCommand     `cmd:"" help:"Set the permissions of a notebook or a page."`
 	Token     tokenCommand     `cmd:"" help:"Print the default token, or manage the tokens of named agents."`
 	Audit     auditCommand     `cmd:"" help:"Show what agents did and were denied."`
-	Undo      undoCommand      `cmd:"" help:"Undo one write."`
+	Approvals approvalsCommand `cmd:"" help:"Show the writes that wait for your approval."`
+	Approve   approveCommand   `cmd:"" help:"Apply writes that wait for approval."`
+	Reject    rejectCommand    `cmd:"" help:"Drop writes that wait for approval."`
+	Undo      undoCommand      `cmd:"" help:"Undo one write, or all that an agent wrote since a time."`
 	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Relay MCP between standard input and output and the running gateway."`
 	Health    healthCommand    `cmd:"" help:"Exit with 0 if the gateway answers, for container health checks."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`

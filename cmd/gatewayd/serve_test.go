@@ -26,7 +26,7 @@ func TestBannerHasLinesThatWorkAndNoSecret(t *testing.T) {
 	banner.has("SiYuan 3.7.3", u.work+"  R            Work", "日记")
 
 	u.paste(banner.find(`curl .*`)).has(`"name":"Work"`)
-	u.paste(banner.find(`.* console --listen .*`)).has("/#code=")
+	u.paste(banner.find(`.* --listen .* console`)).has("/#code=")
 	secrets := []string{elsewhere.run("token").line(), elsewhere.run("token", "--admin").line(), u.kernel.Token}
 	running.stop().lacks(secrets...)
 	running.read(running.stderr).lacks(secrets...)
@@ -97,12 +97,17 @@ func TestDemoPrintsLinesThatWorkAndLeavesNothing(t *testing.T) {
 	u.paste(banner.find(`metric.*\n(.*)`)).find(`gatewayd_audit_denials_total\{client="visitor",.*\} 1`)
 	u.paste(banner.find(`.* console --listen .*`)).has("/#code=")
 	u.paste("curl -sS -d '' -H 'Authorization: Bearer " + banner.find(`#code=(\S+)`) + "' " + banner.find(`listens on (\S+)`) + "/admin/v1/session").has("gwd_session_")
+	onSignInPage := u.paste("curl -sS " + banner.find(`listens on (\S+)`) + "/console/command.txt").line()
+	u.paste(onSignInPage + " token --admin").has("my-admin-token")
 	u.call(banner, "my-token", "capability_resolve", `{"task":"transcribe audio"}`).has("sample-transcriber")
 
 	state := "--state-dir=" + filepath.Join(filepath.Dir(banner.find(`Permissions are in (.*)`)), "state")
 	u.run("audit", state, "--outcome=denied").has("researcher", "writer", "tidier")
+	u.paste(banner.find(`hidden page.*\n(.*)`)).has("permission_denied").lacks("HR", "Reviews")
+	waiting := u.paste(banner.find(`waits for your approval.*\n(.*)`)).has("tidier", "Work/Meetings/Rough notes", "teh")
+	u.run("approve", state, waiting.find(`op-\w+`))
 	for _, tool := range []string{"update_document", "append_to_document"} {
-		u.run("undo", state, u.run("audit", state, "--operation", tool).find(`operation (\S+)`))
+		u.run("undo", state, u.run("audit", state, "--agent=writer", "--operation", tool).find(`operation (\S+)`))
 	}
 
 	running.stop()

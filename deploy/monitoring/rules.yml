@@ -57,7 +57,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: SiYuan is down, is booting or rejects the gateway's token. /readyz says which.
+          summary: SiYuan cannot be used. /readyz says why.
 
       - alert: GatewaydConfigInvalid
         expr: gatewayd_config_valid == 0
@@ -66,6 +66,14 @@ groups:
           severity: critical
         annotations:
           summary: config.json or agents.json is invalid, so the latest edit is not in force. The gateway's log names the cause.
+
+      # A held write expires after a day, and its agent may be standing still meanwhile.
+      - alert: GatewaydApprovalWaiting
+        expr: gatewayd_approvals_oldest_seconds > 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: A write has waited for approval for over an hour. Run gatewayd approvals, or open the console.
 
       # The catalog is fetched on demand, so one that is merely old is an idle one and no fault.
       - alert: GatewaydCatalogStale

@@ -126,12 +126,25 @@ tests:
         alertname: GatewaydKernelDown
         exp_alerts:
           - exp_labels: *warning
-            exp_annotations: {summary: "SiYuan is down, is booting or rejects the gateway's token. /readyz says which."}
+            exp_annotations: {summary: "SiYuan cannot be used. /readyz says why."}
       - eval_time: 5m
         alertname: GatewaydConfigInvalid
         exp_alerts:
           - exp_labels: *critical
             exp_annotations: {summary: "config.json or agents.json is invalid, so the latest edit is not in force. The gateway's log names the cause."}
+
+  - name: a write waits for over an hour, until it is decided
+    interval: 1m
+    input_series:
+      - {series: 'gatewayd_approvals_oldest_seconds{job="gatewayd", instance="a"}', values: 0+60x70 0x10}
+    alert_rule_test:
+      - {eval_time: 60m, alertname: GatewaydApprovalWaiting}
+      - eval_time: 61m
+        alertname: GatewaydApprovalWaiting
+        exp_alerts:
+          - exp_labels: *warning
+            exp_annotations: {summary: "A write has waited for approval for over an hour. Run gatewayd approvals, or open the console."}
+      - {eval_time: 72m, alertname: GatewaydApprovalWaiting}
 
   - name: a stale catalog is a fault only once a fetch has failed
     interval: 1m

@@ -36,6 +36,7 @@ func BenchmarkActivity(b *testing.B) {
 		{"FirstPage", ""},
 		{"Poll", "?after=" + latest.Newer},
 		{"FilterThatMatchesNothing", "?agent=nobody"},
+		{"Summary", "/summary?agent=reader"},
 		{"Chart", "/counts?bucket_seconds=60&since=" + start.UTC().Format(time.RFC3339)},
 	} {
 		b.Run(request.name, func(b *testing.B) {

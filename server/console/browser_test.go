@@ -43,7 +43,8 @@ func TestMain(m *testing.M) {
 
 func startChromium() {
 	var path string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	// Chrome comes first: Ubuntu allows its sandbox, and not that of a Chromium from elsewhere, as on GitHub's runners.
+	for _, name := range []string{"google-chrome", "google-chrome-stable", "chromium", "chromium-browser"} {
 		if path, chromium.err = exec.LookPath(name); chromium.err == nil {
 			break
 		}
@@ -63,7 +64,7 @@ func startChromium() {
 // openBrowser gives a tab. Its storage is the test's own, since each gateway has another port.
 func openBrowser(t *testing.T) *browser {
 	if chromium.once.Do(startChromium); errors.Is(chromium.err, exec.ErrNotFound) && os.Getenv("CI") != "true" {
-		t.Skip("chromium is not on PATH")
+		t.Skip("neither Chrome nor Chromium is on PATH")
 	}
 	must(t, chromium.err)
 	ctx, closeTab := chromedp.NewContext(chromium.ctx)
@@ -76,6 +77,7 @@ func openBrowser(t *testing.T) *browser {
 	// Tabs run side by side, and each must act as the one in front.
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	must(t, err)
+	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 900)))
 	messages := chromedp.Console(ctx)
 	watching.Go(func() {
 		for message, err := range messages {
@@ -169,7 +171,52 @@ func (b *browser) enter(selector, text string) {
 
 func (b *browser) choose(name, value string) {
 	b.t.Helper()
-	b.waitFor(`(select => (select.value = %[2]s, select.value === %[2]s && select.dispatchEvent(new Event("change"))))(document.getElementsByName(%[1]s)[0])`, name, value)
+	b.waitFor(`(select => (select.value = %[2]s, select.value === %[2]s && select.dispatchEvent(new Event("change", {bubbles: true}))))(document.getElementsByName(%[1]s)[0])`, name, value)
+}
+
+// centre gives the middle of a control in the window.
+func (b *browser) centre(selector string) [2]float64 {
+	b.t.Helper()
+	b.count(selector, 1)
+	return evaluate[[2]float64](b, `(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector(%s).getBoundingClientRect())`, selector)
+}
+
+// press clicks with the mouse. Count is 2 for the second click of a double click.
+func (b *browser) press(at [2]float64, count int) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(count)))
+}
+
+// stopPolling hides the tab, so that the page learns of nothing by itself.
+func (b *browser) stopPolling() {
+	evaluate[bool](b, `Reflect.defineProperty(document, "hidden", {value: true})`)
+}
+
+// fault is what goes wrong between the page and the gateway.
+type fault string
+
+const (
+	noFault fault = ""
+	// lostReply and lostRequest befall only the requests that change something.
+	lostReply   fault = "reply"
+	lostRequest fault = "request"
+	// lostForGood loses such a reply, and then every request.
+	lostForGood fault = "all"
+)
+
+func (b *browser) inject(wanted fault) {
+	evaluate[bool](b, `(fault => {
+		window.realFetch ??= fetch;
+		let down = false;
+		window.fetch = async (address, options) => {
+			const hit = fault !== "" && (options?.method ?? "GET") !== "GET";
+			const reply = !down && !(hit && fault === "request") && await realFetch(address, options);
+			down ||= hit && fault === "all";
+			if (hit || !reply) throw new TypeError("lost");
+			return reply;
+		};
+		return true;
+	})(%s)`, wanted)
 }
 
 // wantOnlyText checks that hostile text made no element, and that a narrow window needs no sideways scrolling.
@@ -180,3 +227,6 @@ func (b *browser) wantOnlyText() {
 	b.waitFor(`innerWidth === 360 && [document.documentElement, ...document.querySelectorAll("dialog, .card")].every(box => box.scrollWidth <= box.clientWidth)`)
 	b.do(chromedp.EmulateViewport(1200, 900))
 }
+
+// key selects a control by its data-key.
+func key(words ...string) string { return `[data-key="` + strings.Join(words, " ") + `"]` }

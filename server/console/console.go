@@ -4,12 +4,18 @@ package console
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"gatewayd/audit/policy"
+	"gatewayd/server/console/history"
+	"gatewayd/server/console/places"
 	"gatewayd/server/doctor"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/change"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/server/strict"
 	"gatewayd/server/tools"
@@ -18,11 +24,15 @@ import (
 
 // Config is what the console works with.
 type Config struct {
-	Policy *policy.Store
-	Tokens *policy.Tokens
-	Kernel *upstream.Client
-	Guard  *guard.Guard
-	Tools  *tools.Table
+	Policy  *policy.Store
+	Tokens  *policy.Tokens
+	Kernel  *upstream.Client
+	Index   *query.Index
+	Guard   *guard.Guard
+	Tools   *tools.Table
+	Changes *change.Writer
+	// SignInCommand, if set, stands for "gatewayd" on the sign-in page, which anyone may load.
+	SignInCommand string
 	// StateDir holds the audit log.
 	StateDir string
 	// Examine runs the doctor's checks on the running gateway.
@@ -34,13 +44,23 @@ type Config struct {
 type console struct {
 	Config
 	codes, sessions *passes
+	history         history.Reader
+	started         time.Time
+	// lastNames is what SiYuan last said about the notebooks and pages that rules and grants name.
+	lastNames atomic.Pointer[places.Names]
 }
 
 // Mount adds the page and the /admin routes to router.
 func Mount(router chi.Router, config Config) {
 	c := &console{Config: config, codes: newPasses("gwd_code_", codeLifetime), sessions: newPasses("gwd_session_", sessionLifetime)}
-	router.Get("/", servePage)
-	router.Get("/console/{file}", servePage)
+	c.started = time.Now()
+	c.lastNames.Store(&places.Names{})
+	c.history = history.Reader{
+		StateDir: c.StateDir, Kernel: c.Kernel, Patience: titlePatience, Write: c.findWrite,
+		DeletedPaths: func() func(string) (string, bool) { return c.Changes.DeletedPath },
+	}
+	router.Get("/", c.servePage)
+	router.Get("/console/{file}", c.servePage)
 
 	// A session can make neither a code nor another session, so it cannot outlive its term.
 	router.With(c.OwnerOnly...).Post("/admin/v1/sign-in-codes", answer(c.codes.issue))
@@ -50,15 +70,25 @@ func Mount(router chi.Router, config Config) {
 	})
 
 	owner := router.With(standIn(c.sessions.find)).With(c.OwnerOnly...)
-	owner.Get("/admin/v1/notebooks", answer(c.listNotebooks))
-	owner.Put("/admin/v1/notebooks/{id}/permissions", answer(c.setPermissions))
+	owner.Get("/admin/v1/notebooks", answer(c.listRules))
+	owner.Put("/admin/v1/notebooks/{id}/permissions", answer(c.setNotebookRule))
+	owner.Delete("/admin/v1/notebooks/{id}/permissions", answer(c.removeRule))
+	owner.Get("/admin/v1/documents", answer(c.listDocuments))
+	owner.Put("/admin/v1/documents/{id}/permissions", answer(c.setPageRule))
+	owner.Delete("/admin/v1/documents/{id}/permissions", answer(c.removeRule))
 	owner.Get("/admin/v1/agents", answer(c.listAgents))
 	owner.Post("/admin/v1/agents", answer(c.addAgent))
+	owner.Patch("/admin/v1/agents/{name}", answer(c.changeAgent))
 	owner.Delete("/admin/v1/agents/{name}", answer(c.revokeAgent))
 	owner.Get("/admin/v1/audit", answer(c.listRecords))
 	owner.Get("/admin/v1/audit/counts", answer(c.countCalls))
+	owner.Get("/admin/v1/audit/summary", answer(c.summarize))
+	owner.Get("/admin/v1/approvals", answer(c.listApprovals))
 	owner.Get("/admin/v1/operations/{id}", answer(c.showOperation))
+	owner.Post("/admin/v1/operations/{id}/approve", answer(c.approveOperation))
+	owner.Post("/admin/v1/operations/{id}/reject", answer(c.rejectOperation))
 	owner.Post("/admin/v1/operations/{id}/undo", answer(c.undoOperation))
+	owner.Post("/admin/v1/undo", answer(c.undoWrites))
 	owner.Post("/admin/v1/capabilities/resolve", answer(c.resolveCapability))
 	owner.Get("/admin/v1/status", answer(c.showStatus))
 }

@@ -23,13 +23,16 @@ var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
 	".js":   "text/javascript; charset=utf-8",
+	".txt":  "text/plain; charset=utf-8",
 	".svg":  "image/svg+xml",
 }
 
-func servePage(w http.ResponseWriter, r *http.Request) {
+func (c *console) servePage(w http.ResponseWriter, r *http.Request) {
 	name := cmp.Or(chi.URLParam(r, "file"), "index.html")
 	content, err := page.ReadFile("page/" + name)
-	if err != nil {
+	if name == "command.txt" {
+		content = []byte(c.SignInCommand)
+	} else if err != nil {
 		problem.Write(w, r, problem.New(problem.NotFound, "the console has no such file"))
 		return
 	}

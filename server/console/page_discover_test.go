@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,15 +18,16 @@ import (
 func TestPageShowsTheCatalogAsText(t *testing.T) {
 	t.Parallel()
 	planted := strings.Trim(string(problem.JSON(hostile)), `"`)
+	sampleDate := regexp.MustCompile(`"updated": ".*?"`).FindString(string(catalogcache.SampleCatalog()))
 	b := signIn(t, startWithCatalog(t,
 		"Transcribes audio", planted+" Transcribes audio", `"name": "sample-transcriber"`, `"name": "`+planted+`"`, `"Voice"`, `"`+planted+`"`,
-		"https://github.com/example/sample-ocr", "javascript:alert(1)"), "discover")
+		sampleDate, `"updated": "2020-01-02"`, "https://github.com/example/sample-ocr", "javascript:alert(1)"), "discover")
 
 	b.enter("[name=need]", "transcribe audio")
 	for _, part := range []string{".name", "p", ".badge"} {
 		b.see("#candidates "+part, hostile)
 	}
-	b.see("#catalog", "Fresh", "Partial", "skipped as invalid: 1")
+	b.see("#catalog", "Local file", "Old", "dated 2020-01-02", "Partial", "skipped as invalid: 1")
 	b.wantOnlyText()
 	links := evaluate[string](b, `[...document.querySelectorAll("#candidates li:first-child a[rel~=noreferrer]")].join(" ")`)
 	if links != "https://github.com/example/sample-transcriber https://awesome-dsh-plugin.com/p/example/sample-transcriber/" {
@@ -36,8 +38,13 @@ func TestPageShowsTheCatalogAsText(t *testing.T) {
 	b.see("#matches:has(~ #catalog)", "unified_search")
 	b.enter("[name=need]", "zzyzx")
 	b.see("#results", "no telling")
-	b.enter("[name=need]", " ")
-	b.see("[role=alert]", "The search failed", "task")
+
+	b.click(key("status"))
+	b.click(key("discover"))
+	b.see("#results", "no telling")
+	b.click(key("language"))
+	b.see("#results", "本地文件", "暂时无法判断")
+	b.waitFor(`document.querySelector("[name=need]").value === "zzyzx" && !/[a-z]{3}/.test(document.querySelector("#results").textContent)`)
 }
 
 // flakySite stands in for the catalog's site.

@@ -21,7 +21,7 @@ func sampleWorld(t *testing.T) *servertest.World {
 // addHostileNotebook lists one in the config, as an edit of the file could.
 func addHostileNotebook(t *testing.T, w *servertest.World) string {
 	const id = "20200101000000-hostile"
-	must(t, w.Server.Policy().SetPermissions(audit.Notebook{ID: id, Name: hostile + "\u202e" + strings.Repeat("W", 200)}, audit.None, ""))
+	must(t, w.Server.Policy().SetRule(audit.Rule{ID: id, Name: hostile + "\u202e" + strings.Repeat("W", 200)}, nil))
 	return id
 }
 
@@ -37,7 +37,7 @@ func TestPageSignsInOnceAndKeepsNoSecretInSight(t *testing.T) {
 	session := w.As(evaluate[string](b, `sessionStorage.session`))
 	b.click(`[data-key="sign-out"]`)
 	b.see("h1", "Sign in")
-	session.Get("/admin/v1/agents").Want(http.StatusUnauthorized)
+	w.Owner.Eventually("the session to end", func() bool { return session.Get("/admin/v1/agents").Status == http.StatusUnauthorized })
 	evaluate[string](b, `location.href = %s`, link)
 	b.see("[role=alert]", "has been used")
 
@@ -53,121 +53,18 @@ func TestPageSignsInOnceAndKeepsNoSecretInSight(t *testing.T) {
 	b.see("[role=alert]", "session has ended")
 }
 
-func TestPageSavesPermissions(t *testing.T) {
-	w := sampleWorld(t)
-	addHostileNotebook(t, w)
-	b := signIn(t, w.Gateway, "permissions")
-	b.see("#notebooks li", hostile+`\u202e`, "Not in SiYuan")
-	b.wantOnlyText()
-	toggle := func(id, letter string) string { return `[data-key="` + id + " " + letter + `"]` }
-	wantSaved := func(id string, wanted audit.Permissions) {
-		t.Helper()
-		if got := saved(t, w, id).Permissions; got != wanted {
-			t.Errorf("the file has %s, want %s", got, wanted)
-		}
-	}
-
-	// The second click comes before the first is saved.
-	evaluate[int](b, `%s.map(selector => document.querySelector(selector).click()).length`, []string{toggle(w.Private, "R"), toggle(w.Private, "D")})
-	b.count(toggle(w.Private, "D")+"[aria-pressed=true]", 1)
-	wantSaved(w.Private, audit.Read|audit.Destructive)
-	b.click(toggle(w.Private, "NONE"))
-	b.count(toggle(w.Private, "NONE")+"[aria-pressed=true]:focus", 1)
-	wantSaved(w.Private, audit.None)
-
-	// A hidden tab does not poll, so the page cannot learn of the edit before the click.
-	evaluate[bool](b, `Reflect.defineProperty(document, "hidden", {value: true})`)
-	editConfig(t, w, `"R", "W", "D"`, `"NONE"`)
-	b.click(toggle(w.Work, "D"))
-	b.see("[role=alert]", "changed elsewhere")
-	b.count(toggle(w.Work, "NONE")+"[aria-pressed=true]", 1)
-	wantSaved(w.Work, audit.None)
-
-	editConfig(t, w, `"notebooks"`, `notebooks`)
-	b.click(toggle(w.Work, "R"))
-	b.see("[role=alert]", "config file is broken")
-	b.count(".switch:enabled", 0)
-}
-
-func TestPageAddsAndRevokesAnAgent(t *testing.T) {
+func TestPageKeepsSigningOutUntilTheGatewayHears(t *testing.T) {
 	w := sampleWorld(t)
 	b := signIn(t, w.Gateway, "permissions")
-	b.click(".heading .primary")
-	b.click(`[type=checkbox][name="` + w.Work + `"][value=R]`)
-	b.choose("days", "7")
-	b.enter("[name=name]", "admin")
-	b.see("dialog [role=alert]", "reserved")
-	b.enter("[name=name]", "reader")
-	b.see("dialog .secret", "gwd_")
+	session := w.As(evaluate[string](b, `sessionStorage.session`))
+	b.inject(lostRequest)
+	b.click(key("sign-out"))
+	b.see("[role=alert]", "has not confirmed")
+	b.waitFor(`sessionStorage.length === 0`)
 
-	reader := w.As(b.text("dialog .secret"))
-	reader.Tool("get_document_tree", args{"id": w.Work}).Want(http.StatusOK)
-	reader.Tool("get_document_tree", args{"id": w.Reference}).Want(http.StatusForbidden)
-	b.do(chromedp.KeyEvent("\x1b"))
-	b.see("#agents li", "reader", "Expires", "Work")
-	b.waitFor(`!document.body.textContent.includes(%s)`, reader.Token)
-
-	b.click(`[data-key="revoke reader"]`)
-	b.click("dialog .danger")
-	b.see("#agents", "No named agents")
-	reader.Tool("list_notebooks", nil).Want(http.StatusUnauthorized)
-}
-
-func TestPageFollowsAndFiltersActivity(t *testing.T) {
-	w := sampleWorld(t)
-	b := signIn(t, w.Gateway, "activity")
-	b.see("#feed", "Nothing has happened yet")
-
-	for range 110 {
-		w.Tool("get_document_tree", args{"id": w.Work}).Want(http.StatusOK)
-	}
-	w.Agent("snoop", nil).Tool("get_document_tree", args{"id": addHostileNotebook(t, w)}).Want(http.StatusForbidden)
-	b.see("tbody tr:first-child", "snoop", hostile, "lacks R", "Denied")
-	b.wantOnlyText()
-
-	b.choose("outcome", "denied")
-	b.count("tbody tr", 1)
-	b.choose("notebook", w.Work)
-	b.see("#feed", "No records match")
-	b.choose("outcome", "")
-	b.count("tbody tr", 100)
-	b.see(".totals .allowed", "110")
-	b.click("#feed .wide")
-	b.count("tbody tr", 110)
-	b.see(".live", "Paused")
-
-	b.choose("notebook", "")
-	b.enter("[name=agent]", "admin")
-	b.count("tbody tr", 2)
-	b.enter("[name=operation]", "permissions_changed")
-	b.count("tbody tr", 1)
-	b.see("tbody tr", "R → NONE")
-}
-
-func TestPageShowsAWriteAndUndoesIt(t *testing.T) {
-	w := sampleWorld(t)
-	b := signIn(t, w.Gateway, "activity")
-	// The write is held until the page has shown it as pending.
-	w.Tap.Intercept(func(reply http.ResponseWriter, r *http.Request, kernel http.Handler) {
-		if strings.HasSuffix(r.URL.Path, "/getBlockKramdown") {
-			w.Tap.Intercept(nil)
-			b.see("tbody tr:first-child", "append_to_document", "Pending")
-		}
-		kernel.ServeHTTP(reply, r)
-	})
-	document, _ := appendAsWriter(w, "Unwanted: `"+hostile+"`")
-	b.see("tbody tr:first-child", "append_to_document", "Allowed")
-	b.count("tbody tr", 2)
-
-	b.click("tbody tr:first-child button")
-	b.see(".diff .added", hostile)
-	b.wantOnlyText()
-	b.click("dialog .primary")
-	b.see("dialog", "has been undone")
-	if text := w.Owner.Kramdown(document); strings.Contains(text, "Unwanted") {
-		t.Errorf("after the undo the document is %q", text)
-	}
-	b.see("tbody tr:first-child", "admin", "undo_operation")
+	b.inject(noFault)
+	b.count("[role=alert]", 0)
+	session.Get("/admin/v1/agents").Want(http.StatusUnauthorized)
 }
 
 func TestPageShowsStatusInBothLanguagesAndThemes(t *testing.T) {
@@ -185,4 +82,17 @@ func TestPageShowsStatusInBothLanguagesAndThemes(t *testing.T) {
 	b.see("[data-check=kernel]", "失败", "启动思源")
 	b.waitFor(`document.documentElement.lang === "zh-CN" && `+background+` !== %s`, before)
 	b.wantOnlyText()
+}
+
+func TestPageNamesTheCauseWhileSiYuanBootsOrHalfFails(t *testing.T) {
+	w := sampleWorld(t)
+	b := signIn(t, w.Gateway, "status")
+	b.see("#checked", "Checked")
+	// Nothing is clicked: the view refreshes by itself.
+	w.Tap.Intercept(booting)
+	b.see("#findings [role=alert]", "still booting")
+	w.Tap.Intercept(halfFailing)
+	b.see("#findings [role=alert]", "fails the calls that agents need")
+	w.Tap.Intercept(nil)
+	b.count("#findings [role=alert]", 0)
 }

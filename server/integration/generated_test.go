@@ -86,6 +86,7 @@ func TestGeneratedAPIDescriptionIsCurrent(t *testing.T) {
 		{Name: "Need", Schema: tools.InputSchema(reflect.TypeFor[resolve.Request]())},
 		{Name: "OwnerResolution", Schema: tools.OutputSchema(reflect.TypeFor[resolve.OwnerView]())},
 	}
+	schemas = append(schemas, adminSchemas()...)
 	var paths []string
 	for _, tool := range table {
 		result, parameters := problem.JSON(tool.OutputSchema()), ""

@@ -11,6 +11,8 @@ type Demo struct {
 	Work, Reference, Private string
 	// The id of one document in each.
 	WorkDoc, ReferenceDoc, PrivateDoc string
+	// Two more documents in Work: one worth hiding, with a child, and one worth tidying.
+	HiddenDoc, DraftDoc string
 }
 
 // SeedDemo adds the notebooks Work, Reference and Private with a few documents
@@ -21,6 +23,7 @@ func (w *Workspace) SeedDemo() (Demo, error) {
 	// The list shows the newest notebook first.
 	private, reference, work := w.addNotebook("Private").ID, w.addNotebook("Reference").ID, w.addNotebook("Work").ID
 	backups, budget, roadmap := newID(), newID(), newID()
+	staff, draft := newID(), newID()
 	links := strings.NewReplacer("BACKUPS", string(backups), "BUDGET", string(budget), "ROADMAP", string(roadmap))
 
 	for _, doc := range []createArgs{
@@ -74,6 +77,14 @@ Time off in summer depends on ((BUDGET "a personal note")).`},
 Reviewed the ((ROADMAP 'Search roadmap')). #meeting# #project/search#
 
 > Decision: ship ranking first, snippets in the next release.`},
+		{Notebook: work, ID: string(draft), Path: "/Meetings/Rough notes", Markdown: `
+Decided to to ship teh ranking first.
+
+Next meeting on Friday.`},
+		{Notebook: work, ID: string(staff), Path: "/HR", Markdown: `
+Reviews and pay are settled in June.`},
+		{Notebook: work, Path: "/HR/Salaries", Markdown: `
+The search team's raise is four per cent. #pay#`},
 		{Notebook: work, Path: "/Meetings/发布评审", Markdown: `
 发布前先创建快照，并确认密钥已经备份。 #meeting# #备份#
 
@@ -90,6 +101,6 @@ Reviewed the ((ROADMAP 'Search roadmap')). #meeting# #project/search#
 	}
 	return Demo{
 		Work: string(work), Reference: string(reference), Private: string(private),
-		WorkDoc: string(roadmap), ReferenceDoc: string(backups), PrivateDoc: string(budget),
+		WorkDoc: string(roadmap), ReferenceDoc: string(backups), PrivateDoc: string(budget), HiddenDoc: string(staff), DraftDoc: string(draft),
 	}, w.flush()
 }

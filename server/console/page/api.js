@@ -1,34 +1,30 @@
-// The /admin API and its types. The session is kept in sessionStorage, which, unlike a cookie, is bound to this port.
+// Calls to the /admin API. The session is kept in sessionStorage, which, unlike a cookie, is bound to this port.
 
-import { say } from "./language.js";
+import { pause } from "./timing.js";
 
 /**
- * @typedef {"R" | "W" | "D" | "NONE"} Letter
- * @typedef {{id: string, name: string, permissions: Letter[], closed: boolean, gone: boolean}} Notebook
- * @typedef {{notebooks: Notebook[], version: string, config_problem?: string, kernel_problem?: string}} NotebookList
- * @typedef {{name: string, grants: Record<string, Letter[]>, expires?: string, rate_per_minute?: number}} Agent
- * @typedef {{agents: Agent[], problem?: string}} AgentList
- * @typedef {"ok" | "denied" | "error" | "pending" | "dry_run" | "replayed"} Outcome
- * @typedef {{id: string, name: string, required: Letter[], missing?: Letter[]}} Verdict
- * @typedef {{notebook?: {id: string, name: string, before: Letter[], after: Letter[]}, token?: Agent}} Change
- * @typedef {{time: string, request_id: string, agent: string, surface: string, operation: string, outcome: Outcome,
- *   targets: string[], targets_omitted?: number, notebooks: Verdict[], missing?: Letter[], status?: number, code?: string,
- *   operation_id?: string, change?: Change, duration_ms: number}} AuditRecord
- * @typedef {{records: AuditRecord[], next_cursor?: string, newer_cursor: string}} RecordPage
- * @typedef {{start: string, allowed: number, denied: number}} Bucket
- * @typedef {{diff: string, document_path?: string, undoable: boolean, reason?: string, undone: boolean}} Operation
- * @typedef {{check: string, level: "ok" | "warning" | "failure" | "skipped", summary: string, detail?: string, fix?: string}} Finding
- * @typedef {{version: string, findings: Finding[]}} Report
- * @typedef {{body?: object, query?: Record<string, string>, headers?: Record<string, string>, signal?: AbortSignal}} CallOptions
+ * @typedef {{body?: object, query?: Record<string, string>, headers?: Record<string, string>, signal?: AbortSignal,
+ *   patience?: number}} CallOptions Patience is in milliseconds.
  */
 
-/** A refusal, with its stable code. */
+/** A refusal, with its stable code. The code "unreachable" means that no reply came. */
 export class Problem extends Error {
-  /** @param {string} code @param {string} detail */
-  constructor(code, detail) {
+  /** @param {import("./types.js").Refusal} refusal */
+  constructor({ code, reason, detail }) {
     super(detail);
     this.code = code;
+    this.reason = reason;
   }
+}
+
+/** @param {unknown} error @param {string} code */
+export function hasCode(error, code) {
+  return error instanceof Problem && error.code === code;
+}
+
+/** @returns {never} */
+function noReply() {
+  throw new Problem({ code: "unreachable", detail: "" });
 }
 
 export function signedIn() {
@@ -38,38 +34,73 @@ export function signedIn() {
 /** @param {string} secret A sign-in code, or the admin token. */
 export async function signIn(secret) {
   // No token has other characters, and a header could not carry them.
-  if (!/^[!-~]+$/.test(secret)) throw new Problem("unauthorized", "not a token");
+  if (!/^[!-~]+$/.test(secret)) throw new Problem({ code: "unauthorized", detail: "" });
   /** @type {{token: string}} */
   const session = await call("POST", "session", { headers: { Authorization: `Bearer ${secret}` } });
   sessionStorage.setItem("session", session.token);
 }
 
-/** Forgets the session even if the gateway cannot be told. */
-export async function signOut() {
-  await send("DELETE", "session").catch(() => {});
-  sessionStorage.removeItem("session");
+/**
+ * Forgets the session at once, then tells the gateway until it confirms that the session has ended.
+ * @param {() => void} unconfirmed Is called if the first try fails.
+ */
+export async function signOut(unconfirmed) {
+  const headers = { Authorization: `Bearer ${sessionStorage.getItem("session")}` };
+  sessionStorage.clear();
+  const end = () => send("DELETE", "session", { headers, patience: 3000 }).then(() => true, (error) => hasCode(error, "unauthorized"));
+  if (await end() || await end()) return;
+  unconfirmed();
+  do await pause(2000); while (!await end());
 }
 
-/** Gives a success as it came, and throws a Problem for anything else. @param {string} method @param {string} path @param {CallOptions} [options] */
-export async function send(method, path, { body, query = {}, headers, signal } = {}) {
+/**
+ * Gives a success as it came, and throws a Problem for anything else.
+ * @param {string} method @param {string} path @param {CallOptions} [options]
+ */
+export async function send(method, path, { body, query = {}, headers, signal, patience } = {}) {
   const parameters = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== ""));
+  const timeout = AbortSignal.timeout(patience ?? 60_000);
   const response = await fetch(`/admin/v1/${path}?${parameters}`, {
-    method, signal, credentials: "omit", body: body && JSON.stringify(body),
+    method, signal: signal ? AbortSignal.any([signal, timeout]) : timeout, credentials: "omit", body: body && JSON.stringify(body),
     headers: { Authorization: `Bearer ${sessionStorage.getItem("session")}`, "Content-Type": "application/json", ...headers },
-  }).catch(() => {
-    throw new Problem("unreachable", say("The gateway does not answer. Is gatewayd running?", "网关没有应答。gatewayd 还在运行吗？"));
-  });
+  }).catch(noReply);
   if (response.ok) return response;
 
   if (response.status === 401 && !headers?.Authorization && signedIn()) {
     sessionStorage.removeItem("session");
     dispatchEvent(new Event("sessionend"));
   }
-  const refusal = await response.json().catch(() => ({}));
-  throw new Problem(refusal.code ?? "bad_reply", refusal.detail ?? `HTTP ${response.status}`);
+  // An error page of something in between says nothing about what the gateway did.
+  const refusal = await response.json().catch(noReply);
+  throw refusal?.code ? new Problem(refusal) : noReply();
 }
 
 /** @template Reply @param {string} method @param {string} path @param {CallOptions} [options] @returns {Promise<Reply>} */
 export async function call(method, path, options) {
-  return (await send(method, path, options)).json();
+  return (await send(method, path, options)).json().catch(noReply);
+}
+
+/**
+ * Waits for a request that changes something, and believes a failure only after reading the state back: the reply may
+ * have been lost, or the browser may have sent the request twice. It throws "unconfirmed" if there is no telling.
+ * @template Reply
+ * @param {Promise<Reply>} request
+ * @param {() => Promise<boolean>} happened
+ * @returns {Promise<Reply | undefined>} Nothing if the change was made and its reply was lost.
+ */
+export async function confirmed(request, happened) {
+  try {
+    return await request;
+  } catch (error) {
+    const lost = hasCode(error, "unreachable");
+    /** @type {boolean | undefined} */
+    let made;
+    // Without a reply, the gateway may still be at work.
+    for (const wait of lost ? [0, 400, 800, 1200] : [0]) {
+      await pause(wait);
+      made = await happened().catch(() => undefined);
+      if (made) return undefined;
+    }
+    throw lost ? new Problem({ code: made === false ? "not_received" : "unconfirmed", detail: "" }) : error;
+  }
 }

@@ -1,23 +1,35 @@
 // The Discover view: what could meet a need, among the gateway's tools and in the plugin catalog.
 
 import { send } from "./api.js";
-import { badge, button, element, empty, failure, fill, form, heading, loading, notice } from "./dom.js";
+import { badge, button, element, empty, fill, form, heading, loading, notice, remember } from "./dom.js";
 import { formatNumber, formatTime, language, say } from "./language.js";
+import { failure } from "./problems.js";
 import { readResolution } from "./resolution.js";
 
 /** @import {Candidate, Catalog, Match, Resolution} from "./resolution.js" */
 
+/** A catalog file whose own date is older than this is marked as old. */
+const recentMilliseconds = 30 * 24 * 60 * 60 * 1000;
+
 /** @param {HTMLElement} main @param {AbortSignal} viewSignal */
 export function showDiscover(main, viewSignal) {
   const need = element("input", {
-    name: "need", type: "search", required: true, autocomplete: "off", class: "grow", "aria-label": say("What do you need?", "你需要什么？"),
+    name: "need", type: "search", required: true, pattern: ".*\\S.*", autocomplete: "off", class: "grow", "aria-label": say("What do you need?", "你需要什么？"),
     placeholder: say("What do you need?", "你需要什么？"),
   });
+  remember(need);
+  /** @param {string} example */
+  function tryExample(example) {
+    need.value = example;
+    need.dispatchEvent(new Event("input"));
+    need.focus();
+    search();
+  }
   const examples = [say("transcribe a meeting", "把会议录音转成文字"), say("search my notes", "搜索笔记"), say("text from a screenshot", "识别截图里的文字")];
   const results = element("div", { class: "stack", id: "results", "aria-live": "polite" }, element("div", { class: "card" }, empty(
     say("Describe a task, in English or Chinese", "用中文或英文描述一件事"),
     say("The first search downloads the public catalog. What you type stays on this machine.", "第一次搜索会下载公开的插件目录。你输入的内容不会离开本机。"),
-    element("div", { class: "tags" }, examples.map((example) => button(example, () => { need.value = example; need.focus(); search(); }))))));
+    element("div", { class: "tags" }, examples.map((example) => button(example, () => tryExample(example)))))));
   let latest = new AbortController();
 
   async function search() {
@@ -37,6 +49,7 @@ export function showDiscover(main, viewSignal) {
     heading("h1", say("Discover", "发现"), say("See whether a tool that you have, or a community plugin, could do a task. Nothing is installed or run.", "看看现有工具或社区插件能否完成一件事。不会安装或运行任何东西。")),
     form(search, "inline need", need, element("button", { class: "button primary" }, say("Search", "搜索"))),
     results);
+  if (need.value) search();
 }
 
 /** @param {Resolution} resolution */
@@ -55,23 +68,28 @@ function answer({ decision, current, candidates, catalog, warnings }) {
     current.matches.length > 0 && element("ul", { class: "rows card", id: "matches" }, current.matches.map(matchRow)),
     element("div", { class: "tags", id: "catalog" }, element("h2", {}, say("Plugin catalog", "插件目录")), catalogState(catalog)),
     warnings.length > 0 && element("details", { class: "muted small", open: catalog.state !== "fresh" },
-      element("summary", {}, say("About this copy", "关于这份目录")), warnings.map((warning) => element("p", { lang: "en" }, warning))),
+      element("summary", {}, say("About this copy", "关于这份目录")), warnings.map((warning) => element("p", {}, warning))),
     candidates.length > 0 && element("ol", { class: "rows card", id: "candidates" }, candidates.map(candidateRow)),
     candidates.length === 0 && decision === "use-existing" && catalog.entryCount > 0 && element("p", { class: "muted" }, say("No plugin in this copy matches.", "这份目录中没有匹配的插件。")),
   ];
 }
 
 /** @param {Catalog} catalog */
-function catalogState({ state, source, complete, entryCount, invalidEntryCount, ageSeconds }) {
+function catalogState({ state, source, complete, entryCount, invalidEntryCount, ageSeconds, updated }) {
   if (state !== "fresh" && state !== "stale") return [badge("bad", say("Unavailable", "不可用"))];
   const loaded = formatTime(new Date(Date.now() - ageSeconds * 1000).toISOString());
   const facts = [
     say(`Entries: ${formatNumber(entryCount)}`, `${formatNumber(entryCount)} 个条目`),
     invalidEntryCount > 0 && say(`skipped as invalid: ${formatNumber(invalidEntryCount)}`, `跳过 ${formatNumber(invalidEntryCount)} 个无效条目`),
-    source === "file" ? say("from a local file", "来自本地文件") : say(`fetched ${loaded}`, `获取于 ${loaded}`),
+    updated ? say(`dated ${updated}`, `目录日期 ${updated}`) : say("undated", "未注明日期"),
+    source === "remote" && say(`fetched ${loaded}`, `获取于 ${loaded}`),
   ];
+  // A file is "fresh" whenever it was just read, however old its content.
   return [
-    state === "fresh" ? badge("good", say("Fresh", "最新")) : badge("warn", say("Stale", "已过期")),
+    source === "file" && badge("quiet", say("Local file", "本地文件")),
+    source === "file" && updated && Date.now() - Date.parse(updated) > recentMilliseconds && badge("warn", say("Old", "较旧")),
+    source === "remote" && state === "fresh" && badge("good", say("Fresh", "最新")),
+    state === "stale" && badge("warn", say("Stale", "已过期")),
     !complete && badge("warn", say("Partial", "不完整")),
     element("span", { class: "muted small" }, facts.filter(Boolean).join(" · ")),
   ];

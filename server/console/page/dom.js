@@ -41,7 +41,7 @@ export function refill(parent, ...children) {
   const key = document.activeElement?.getAttribute("data-key");
   parent.replaceChildren(...next.childNodes);
   const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (successor instanceof HTMLElement) successor.focus();
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
 /** Shows the `quoted` parts of one of the gateway's own sentences as code. @param {string} sentence */
@@ -49,9 +49,9 @@ export function withCode(sentence) {
   return sentence.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
 }
 
-/** @param {string} label @param {(event: Event) => void} click @param {string} [kind] */
-export function button(label, click, kind = "") {
-  return element("button", { type: "button", class: `button ${kind}`, click }, label);
+/** @param {string} label @param {() => void} click @param {string} [kind] @param {string} [key] For refill. */
+export function button(label, click, kind = "", key = undefined) {
+  return element("button", { type: "button", class: `button ${kind}`, "data-key": key, click: () => click() }, label);
 }
 
 /** @param {string} label @param {HTMLElement} control */
@@ -59,14 +59,20 @@ export function field(label, control) {
   return element("label", { class: "field" }, element("span", {}, label), control);
 }
 
-/** @param {[value: string, label: string][]} choices */
-export function options(choices) {
-  return choices.map(([value, label]) => element("option", { value }, label));
+/** @param {[value: string, label: string][]} choices @param {string} [chosen] */
+export function options(choices, chosen) {
+  return choices.map(([value, label]) => element("option", { value, selected: value === chosen }, label));
 }
 
 /** @param {() => void} submitted @param {string} kind @param {(Child | Child[])[]} children */
 export function form(submitted, kind, ...children) {
   return element("form", { class: kind, submit: (event) => { event.preventDefault(); submitted(); } }, ...children);
+}
+
+/** Makes a control start with the value that it last had in this tab. @param {HTMLInputElement | HTMLSelectElement} control */
+export function remember(control) {
+  control.value = sessionStorage.getItem(`field ${control.name}`) ?? control.value;
+  for (const kind of ["input", "change"]) control.addEventListener(kind, () => sessionStorage.setItem(`field ${control.name}`, control.value));
 }
 
 /** @typedef {"good" | "warn" | "bad" | "info" | "quiet"} Tone */
@@ -76,20 +82,20 @@ export function badge(tone, text) {
   return element("span", { class: `badge ${tone}` }, text);
 }
 
-/** @param {Tone} tone @param {string} title @param {Child} [detail] @param {Child} [action] */
+/** @param {Tone} tone @param {string} title @param {Child | Child[]} [detail] @param {Child} [action] */
 export function notice(tone, title, detail, action) {
   return element("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "status" },
     element("div", {}, element("strong", {}, title), detail && element("p", {}, detail)), action);
 }
 
-/** @param {string} title @param {unknown} error @param {() => void} [retry] */
-export function failure(title, error, retry) {
-  return notice("bad", title, error instanceof Error ? error.message : String(error), retry && button(say("Try again", "重试"), retry));
-}
-
 /** @param {string} title @param {string} hint @param {Child} [action] */
 export function empty(title, hint, action) {
   return element("div", { class: "empty" }, element("strong", {}, title), element("p", {}, withCode(hint)), action);
+}
+
+/** A view's last child. It sticks to the window's bottom, so that a notice never moves a control. @param {Child[]} children */
+export function noticeArea(...children) {
+  return element("div", { class: "stack notices" }, children);
 }
 
 export function loading() {
@@ -109,13 +115,4 @@ export function openDialog(title, ...children) {
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
-}
-
-/** Runs step again and again, but not while the tab is hidden. @param {AbortSignal} signal @param {number} pauseMilliseconds @param {() => Promise<void>} step */
-export async function repeat(signal, pauseMilliseconds, step) {
-  for (;;) {
-    await new Promise((resume) => setTimeout(resume, pauseMilliseconds));
-    if (signal.aborted) return;
-    if (!document.hidden) await step();
-  }
 }

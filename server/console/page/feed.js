@@ -1,142 +1,124 @@
 // The live list of audit records. It polls, so it keeps no request open while the gateway drains.
+// Whenever the log has grown it reads all its rows again, so that a write that has finished or was undone says so.
 
 import { call } from "./api.js";
-import { button, element, empty, failure, fill, loading, repeat } from "./dom.js";
+import { button, element, empty, fill, loading, refill } from "./dom.js";
 import { say } from "./language.js";
+import { failure } from "./problems.js";
 import { recordRow } from "./record.js";
+import { pointerInUse, repeat } from "./timing.js";
 
-/** @import {AuditRecord, RecordPage} from "./api.js" */
+/** @import {AuditRecord, RecordPage} from "./types.js" */
 
 const pageSize = 100;
-const mostLiveRows = 1000;
+const mostRows = 10_000;
 const pollMilliseconds = 1000;
 
-/**
- * @param {AbortSignal} viewSignal
- * @param {(records: AuditRecord[], arrived: boolean) => void} seen Hears of all records, and whether they are new.
- */
-export function createFeed(viewSignal, seen) {
-  const rows = element("tbody");
-  const table = element("table", { class: "records" }, element("thead", {}, element("tr", {},
-    [say("Time", "时间"), say("Agent", "智能体"), say("Operation", "操作"), say("Concerns", "涉及"), say("Outcome", "结果")]
-      .map((title) => element("th", { scope: "col" }, title)))), rows);
-  const older = button(say("Show older", "显示更早的记录"), showOlder, "plain wide");
+/** @param {AbortSignal} viewSignal @param {(records: AuditRecord[]) => void} seen @param {() => void} logGrew */
+export function createFeed(viewSignal, seen, logGrew) {
   const card = element("section", { class: "card", id: "feed" });
   const problems = element("div", { class: "stack" });
-  const liveSwitch = button("", () => { setLive(!live); if (live) show(filter); }, "live");
+  const liveSwitch = button("", () => (pausedAt ? show(filter) : pause()), "live");
 
   /** @type {Record<string, string>} */
   let filter = {};
   /** Ends the requests and the polling for the filter that shows. */
   let current = new AbortController();
-  /** @type {Map<string, HTMLElement>} The rows of writes under way, until their final record comes. */
-  const pending = new Map();
-  let olderCursor = "";
-  let newerCursor = "";
-  let live = true;
-  viewSignal.addEventListener("abort", () => current.abort());
+  /** @type {RecordPage | undefined} */
+  let page;
+  let limit = pageSize;
+  /** While paused, the moment after the newest record that shows. */
+  let pausedAt = "";
+  let latestLoad = 0;
 
-  /** @param {boolean} wanted */
-  function setLive(wanted) {
-    live = wanted;
-    liveSwitch.ariaPressed = String(live);
-    fill(liveSwitch, live ? say("Live", "实时") : say("Paused", "已暂停"));
+  function drawSwitch() {
+    const offline = problems.hasChildNodes();
+    liveSwitch.ariaPressed = String(!pausedAt && !offline);
+    if (offline) fill(liveSwitch, say("Offline", "已断开"));
+    else fill(liveSwitch, pausedAt ? say("Paused", "已暂停") : say("Live", "实时"));
   }
 
-  /** @param {AuditRecord} record */
-  const callOf = (record) => `${record.request_id} ${record.operation}`;
-
-  /** @param {AuditRecord} record */
-  function rowFor(record) {
-    const row = recordRow(record);
-    if (record.outcome === "pending") pending.set(callOf(record), row);
-    return row;
-  }
-
-  function arrange() {
-    older.hidden = olderCursor === "";
-    if (rows.childElementCount > 0) {
-      if (!table.isConnected) fill(card, table, older);
-    } else if (Object.values(filter).some(Boolean)) {
-      fill(card, empty(say("No records match", "没有符合条件的记录"), say("Names must match exactly. Try fewer filters.", "名称需要完全一致。试试减少筛选条件。")));
-    } else {
-      fill(card, empty(say("Nothing has happened yet", "还没有任何活动"), say("Calls appear here the moment an agent makes them.", "智能体一发起调用，就会显示在这里。")));
-    }
-  }
-
-  /** Gives nothing after a failure, which it shows. @param {Record<string, string>} query @param {() => void} [retry] */
-  async function read(query, retry) {
-    const { signal } = current;
-    try {
-      /** @type {RecordPage} */
-      const page = await call("GET", "audit", { query: { ...filter, limit: String(pageSize), ...query }, signal });
-      if (signal.aborted) return undefined;
-      fill(problems);
-      return page;
-    } catch (error) {
-      if (!signal.aborted && !problems.hasChildNodes()) fill(problems, failure(say("The log could not be read.", "无法读取日志。"), error, retry));
-      return undefined;
-    }
-  }
-
-  /** @param {RecordPage} page */
-  function appendPage(page) {
-    rows.append(...page.records.map(rowFor));
-    olderCursor = page.next_cursor ?? "";
-    arrange();
-    seen(page.records, false);
-  }
-
-  async function showLatest() {
-    const page = await read({}, () => show(filter));
-    if (!page) return false;
-    pending.clear();
-    fill(rows);
-    newerCursor = page.newer_cursor;
-    appendPage(page);
-    return true;
+  function pause() {
+    pausedAt ||= new Date((page?.records[0] ? Date.parse(page.records[0].time) : Date.now()) + 1).toISOString();
+    drawSwitch();
   }
 
   async function showOlder() {
+    const shown = page?.records.length ?? 0;
     // New records would push away what the owner is reading.
-    setLive(false);
-    if (older.ariaBusy === "true") return;
-    older.ariaBusy = "true";
-    const page = await read({ cursor: olderCursor });
-    older.ariaBusy = "false";
-    if (page) appendPage(page);
+    pause();
+    limit = Math.min(shown + pageSize, mostRows);
+    await attempt(load);
+    card.querySelectorAll("tbody button").item(shown)?.closest("button")?.focus();
   }
 
-  async function poll() {
-    // A write leaves the pending ones by a record with another outcome.
-    const page = live && await read({ after: newerCursor, limit: String(2 * pageSize), ...(filter.outcome === "pending" && { outcome: "" }) });
-    if (!page || !live) return;
-    if (page.records.length > 0) seen(page.records, true);
-    if (page.records.length >= pageSize || rows.childElementCount > mostLiveRows) {
-      await showLatest();
-      return;
+  /** @param {AbortSignal} signal */
+  async function load(signal) {
+    const own = ++latestLoad;
+    const until = [filter.until, pausedAt].filter(Boolean).sort()[0] ?? "";
+    /** @type {RecordPage} */
+    const fresh = await call("GET", "audit", { query: { ...filter, until, limit: String(limit) }, signal });
+    if (own !== latestLoad) return;
+    page = fresh;
+    // The log has a write where it finished, and the list keeps it where it began.
+    page.records.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+    seen(page.records);
+    refill(card, page.records.length > 0 ? table(page) : nothing());
+  }
+
+  /** @param {RecordPage} shown */
+  function table({ records, next_cursor: more }) {
+    const titles = [say("Time", "时间"), say("Agent", "智能体"), say("Operation", "操作"), say("Concerns", "涉及"), say("Outcome", "结果")];
+    return [
+      element("table", { class: "records" },
+        element("thead", {}, element("tr", {}, titles.map((title) => element("th", { scope: "col" }, title)))),
+        element("tbody", {}, records.map(recordRow))),
+      more && (limit < mostRows
+        ? button(say("Show older", "显示更早的记录"), showOlder, "plain wide", "older")
+        : element("p", { class: "padded muted" }, say("For older records, choose an earlier date.", "要查看更早的记录，请选择更早的日期。"))),
+    ];
+  }
+
+  function nothing() {
+    return Object.values(filter).some(Boolean)
+      ? empty(say("No records match", "没有符合条件的记录"), say("Names must match exactly. Try fewer filters.", "名称需要完全一致。试试减少筛选条件。"))
+      : empty(say("Nothing has happened yet", "还没有任何活动"), say("Calls appear here the moment an agent makes them.", "智能体一发起调用，就会显示在这里。"));
+  }
+
+  /** @param {AbortSignal} signal */
+  async function poll(signal) {
+    if (!page) return load(signal);
+    /** @type {RecordPage} */
+    const newer = await call("GET", "audit", { query: { after: page.newer_cursor, limit: "1" }, signal, patience: 5000 });
+    if (newer.records.length > 0) logGrew();
+    // Titles that SiYuan did not give are asked for again.
+    else if (!page.kernel_problem) return undefined;
+    return pointerInUse() && card.matches(":hover") ? undefined : load(signal);
+  }
+
+  /** @param {(signal: AbortSignal) => Promise<void>} step */
+  async function attempt(step) {
+    const signal = AbortSignal.any([current.signal, viewSignal]);
+    try {
+      await step(signal);
+      fill(problems);
+    } catch (error) {
+      if (signal.aborted) return;
+      refill(problems, failure(say("The log could not be read. Trying again…", "无法读取日志，正在重试…"), error));
+      if (!page) fill(card);
     }
-    newerCursor = page.newer_cursor;
-    for (const record of page.records) {
-      pending.get(callOf(record))?.remove();
-      pending.delete(callOf(record));
-      if (!filter.outcome || record.outcome === filter.outcome) rows.prepend(rowFor(record));
-    }
-    if (page.records.length > 0) arrange();
+    drawSwitch();
   }
 
   /** @param {Record<string, string>} wanted */
-  async function show(wanted) {
+  function show(wanted) {
     current.abort();
     current = new AbortController();
-    const { signal } = current;
-    filter = wanted;
-    fill(problems);
+    [filter, page, limit, pausedAt] = [wanted, undefined, pageSize, ""];
+    drawSwitch();
     fill(card, loading());
-    if (await showLatest()) repeat(signal, pollMilliseconds, poll);
-    else if (!signal.aborted) fill(card);
+    repeat(AbortSignal.any([current.signal, viewSignal]), pollMilliseconds, () => attempt(poll));
   }
 
-  setLive(true);
   return { card, problems, liveSwitch, show };
 }

@@ -18,14 +18,12 @@ export function formatNumber(value) {
   return value.toLocaleString(language);
 }
 
-/** Leaves out the date of a moment today, and the year of one this year. @param {string} moment @param {boolean} [withSeconds] */
+/** Always names the day, so that it stays true in a tab left open overnight. @param {string} moment @param {boolean} [withSeconds] */
 export function formatTime(moment, withSeconds = false) {
   const date = new Date(moment);
-  const now = new Date();
   return date.toLocaleString(language, {
-    ...(date.getFullYear() !== now.getFullYear() && { year: "numeric" }),
-    ...(date.toDateString() !== now.toDateString() && { month: "short", day: "numeric" }),
+    ...(date.getFullYear() !== new Date().getFullYear() && { year: "numeric" }),
     ...(withSeconds && { second: "2-digit" }),
-    hour: "2-digit", minute: "2-digit", hourCycle: "h23",
+    month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
   });
 }

@@ -2,6 +2,7 @@
 
 import { showActivity } from "./activity.js";
 import { signIn, signOut, signedIn } from "./api.js";
+import { showApprovals, waitingCount, watchWaiting } from "./approvals.js";
 import { showDiscover } from "./discover.js";
 import { button, element, refill } from "./dom.js";
 import { language, say, switchLanguage } from "./language.js";
@@ -12,6 +13,7 @@ import { showStatus } from "./status.js";
 /** @type {{name: string, title: () => string, show: (main: HTMLElement, signal: AbortSignal) => void}[]} */
 const views = [
   { name: "permissions", title: () => say("Permissions", "权限"), show: showPermissions },
+  { name: "approvals", title: () => say("Approvals", "审批"), show: showApprovals },
   { name: "activity", title: () => say("Activity", "活动"), show: showActivity },
   { name: "discover", title: () => say("Discover", "发现"), show: showDiscover },
   { name: "status", title: () => say("Status", "状态"), show: showStatus },
@@ -30,26 +32,30 @@ function currentView() {
   return views.find((view) => location.hash === `#${view.name}`) ?? views[0];
 }
 
-/** @param {string} key @param {string} label @param {() => void} act */
-function setting(key, label, act) {
-  const control = button(label, act, "plain");
-  control.dataset.key = key;
-  return control;
-}
-
 function drawHeader() {
   document.documentElement.dataset.theme = isDark() ? "dark" : "light";
   refill(header,
     element("span", { class: "brand" }, element("img", { src: "/console/icon.svg", alt: "" }), "gatewayd"),
     signedIn() && element("nav", { "aria-label": say("Views", "视图") }, views.map((view) =>
-      element("a", { href: `#${view.name}`, "data-key": view.name, "aria-current": view === currentView() && "page" }, view.title()))),
+      element("a", { href: `#${view.name}`, "data-key": view.name, "aria-current": view === currentView() && "page" },
+        view.title(), view.name === "approvals" && waitingCount() > 0 && element("span", { class: "count" }, String(waitingCount()))))),
     element("div", { class: "settings" },
-      setting("language", say("中文", "English"), () => { switchLanguage(); draw(); }),
-      setting("theme", isDark() ? say("Light", "浅色") : say("Dark", "深色"), () => {
+      button(say("中文", "English"), () => { switchLanguage(); draw(); }, "plain", "language"),
+      button(isDark() ? say("Light", "浅色") : say("Dark", "深色"), () => {
         localStorage.setItem("theme", isDark() ? "light" : "dark");
         drawHeader();
-      }),
-      signedIn() && setting("sign-out", say("Sign out", "退出"), () => signOut().then(() => draw()))));
+      }, "plain", "theme"),
+      signedIn() && button(say("Sign out", "退出"), leave, "plain", "sign-out")));
+}
+
+function leave() {
+  let warned = false;
+  signOut(() => {
+    warned = true;
+    if (!signedIn()) draw(say("This tab has forgotten its session, but the gateway has not confirmed its end. Still trying…",
+      "本标签页已清除会话，但网关尚未确认会话结束。仍在重试…"));
+  }).then(() => warned && !signedIn() && draw());
+  draw();
 }
 
 /** @param {string} [reason] Why the owner is not signed in. */
@@ -58,12 +64,16 @@ function draw(reason) {
   shown = new AbortController();
   document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
   document.title = `${signedIn() ? currentView().title() : say("Sign in", "登录")} · gatewayd`;
-  document.querySelectorAll("main, dialog").forEach((old) => old.remove());
+  document.querySelectorAll("main, dialog:not(.lasting)").forEach((old) => old.remove());
   drawHeader();
   const main = element("main", { class: "stack" });
   header.after(main);
-  if (signedIn()) currentView().show(main, shown.signal);
-  else showSignIn(main, reason, draw);
+  if (signedIn()) {
+    currentView().show(main, shown.signal);
+    watchWaiting(shown.signal, drawHeader);
+  } else {
+    showSignIn(main, reason, draw);
+  }
 }
 
 async function route() {
