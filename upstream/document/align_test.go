@@ -34,8 +34,8 @@ var Restructurings = []struct{ Name, Before, After, Kept string }{
 	{"retype a callout", "> [!NOTE]\n> alpha", "> [!TIP]\n> alpha", "alpha"},
 	{"swap columns", "{{{col\nalpha\n\nbeta\n\n}}}", "{{{col\nbeta\n\nalpha\n\n}}}", "alpha beta"},
 	{"add a table row", "|alpha|b|\n|---|---|\n|1|2|", "| alpha | b |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |", "alpha"},
-	{"insert under a folded heading", "# alpha\n{: fold=\"1\" id=\"" + someID + "\"}\n\nbeta", "# alpha\n\nnew\n\nbeta", "alpha beta"},
-	{"move a folded heading alone", "# alpha\n{: fold=\"1\" id=\"" + someID + "\"}\n\nbeta\n\ngamma", "beta\n\ngamma\n\n# alpha", "alpha beta gamma"},
+	{"insert under a folded heading", "# alpha\n{: fold=\"1\" id=\"" + SomeID + "\"}\n\nbeta", "# alpha\n\nnew\n\nbeta", "alpha beta"},
+	{"move a folded heading alone", "# alpha\n{: fold=\"1\" id=\"" + SomeID + "\"}\n\nbeta\n\ngamma", "beta\n\ngamma\n\n# alpha", "alpha beta gamma"},
 	{"paragraph to item", "alpha\n\nbeta", "- alpha\n\nbeta", "alpha beta"},
 	{"quote to callout", "> alpha", "> [!NOTE]\n> alpha", "alpha"},
 	{"tick a task with a folded heading", "- [ ] alpha\n\n  # beta\n  {: fold=\"1\"}\n\n  gamma", "- [x] alpha\n\n  # beta\n\n  gamma", "alpha beta gamma"},
@@ -103,7 +103,7 @@ func TestAlignCarriesWhatMarkdownCannotShow(t *testing.T) {
 }
 
 func TestAlignComparesWhatWasSeenAndKeepsWhatIsStored(t *testing.T) {
-	ref := func(anchor string) string { return "((" + someID + " '" + anchor + "'))" }
+	ref := func(anchor string) string { return "((" + SomeID + " '" + anchor + "'))" }
 	stored := mustParse(t, "see "+ref("secret")+" here")
 	seen := Clone(stored)
 	seen.FirstChild.ChildByType(ast.NodeTextMark).TextMarkTextContent = "hidden"
@@ -120,9 +120,9 @@ func TestAlignLeavesEmptyParagraphsWhereTheyWere(t *testing.T) {
 func TestAlignGoesByTheIDsThatItIsGivenAndTakesNoOthers(t *testing.T) {
 	stored := mustParse(t, "alpha\n\nbeta")
 	beta := stored.LastChild.ID
-	ids := IDs(rewrite(t, stored, fmt.Sprintf("unlike\n{: id=%q}\n\n- twin\n{: id=%q}", beta, someID)))
+	ids := IDs(rewrite(t, stored, fmt.Sprintf("unlike\n{: id=%q}\n\n- twin\n{: id=%q}", beta, SomeID)))
 	equal(t, "the named block", ids[0], beta)
-	equal(t, "a foreign id is taken", slices.Contains(ids, someID), false)
+	equal(t, "a foreign id is taken", slices.Contains(ids, SomeID), false)
 }
 
 func TestAlignEditsInsideABlockOfANewerSiYuan(t *testing.T) {

@@ -20,7 +20,7 @@ func newAuthor(seed int) *author { return &author{Rand: rand.New(rand.NewPCG(uin
 
 var awkward = []string{
 	"*", "**", "_", "__", "~", "~~", "==", "^", "$", "$$", "#", "`", "``", "```", `\`, `\(`, `\)`, `\[`, `\]`, "[", "]", "(", ")", "](a.b)", "!", "|",
-	"<", ">", "<b>", "</b>", "<br>", "<div>", "&", "&amp;", "&copy", `"`, "'", "{{", "}}", "}}}", `{: a="b"}`, "((" + someID + "))", "'))",
+	"<", ">", "<b>", "</b>", "<br>", "<div>", "&", "&amp;", "&copy", `"`, "'", "{{", "}}", "}}}", `{: a="b"}`, "((" + SomeID + "))", "'))",
 	"-", "+", "1.", "---", "[ ]", "[x]", "[!NOTE]", ":smile:", "https://a.example/_", "中文", "，", "😀", "5", "x", " ", " ", "  ", "\t", "\n", "\u3000",
 }
 
@@ -68,7 +68,7 @@ func (a *author) inlines() string {
 			fmt.Fprintf(&dom, `<span data-type="%s" data-href="https://a.example/%s" data-title="%s">%s</span>`,
 				a.pick("a", "a strong"), esc(a.pick("", "a b", "(", "?a=1&copy=2", "_x_")), a.pick("", esc(a.line())), text)
 		case 6:
-			fmt.Fprintf(&dom, `<span data-type="%s" data-subtype="%s" data-id="%s">%s</span>`, a.pick("block-ref", "block-ref strong"), a.pick("s", "d"), someID, text)
+			fmt.Fprintf(&dom, `<span data-type="%s" data-subtype="%s" data-id="%s">%s</span>`, a.pick("block-ref", "block-ref strong"), a.pick("s", "d"), SomeID, text)
 		case 7:
 			fmt.Fprintf(&dom, `<span data-type="inline-math" data-content="%s"></span>`, a.pick("x^2", "a&lt;b", text))
 		case 8:

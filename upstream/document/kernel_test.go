@@ -1,6 +1,7 @@
 package document_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -37,6 +38,8 @@ func connect(t *testing.T) note {
 func newNote(t *testing.T) note {
 	n := connect(t)
 	n.at.Notebook = n.kernel.CreateNotebook("Work")
+	// The kernel strips a ref whose target it does not have.
+	n.kernel.Call("/api/filetree/createDocWithMd", kerneltest.Args{"notebook": n.at.Notebook, "path": "/Target", "markdown": "", "id": document.SomeID}, nil)
 	n.at.Path = "/" + n.kernel.CreateDoc(n.at.Notebook, "/Note", "") + ".sy"
 	return n
 }
@@ -109,10 +112,10 @@ func TestTheKernelFollowsChangesOfStructure(t *testing.T) {
 func TestOneWordOfAGeneratedDocument(t *testing.T) {
 	n := newNote(t)
 	for seed := range *document.Seeds / 10 {
-		stored := n.become("generated", document.Generate(t, seed))
+		stored := n.become(fmt.Sprint("seed ", seed), document.Generate(t, seed))
 		read := document.Markdown(seed%2 == 0, stored)
 		if words := document.GeneratedWord.FindAllStringIndex(read, -1); len(words) > 0 {
-			n.changeWord(read, stored, read, words[seed%len(words)][0]+1)
+			n.changeWord(fmt.Sprint("seed ", seed), stored, read, words[seed%len(words)][0]+1)
 		}
 	}
 }
@@ -121,7 +124,7 @@ func TestTheKernelFollowsRandomMoves(t *testing.T) {
 	n := newNote(t)
 	for seed := range *document.Seeds / 10 {
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
-		stored := n.become("generated", document.Generate(t, seed))
+		stored := n.become(fmt.Sprint("seed ", seed), document.Generate(t, seed))
 		wanted := document.Clone(stored)
 		for range 4 {
 			blocks := slices.Collect(document.Blocks(wanted))
@@ -129,8 +132,8 @@ func TestTheKernelFollowsRandomMoves(t *testing.T) {
 			position := []document.Position{{PreviousID: anchor}, {NextID: anchor}, {ParentID: anchor}}[random.IntN(3)]
 			_ = document.Move([]*ast.Node{block}, wanted, position) // an impossible move changes nothing
 		}
-		n.become(document.Diff(stored, wanted), wanted)
-		n.become("back from "+document.Diff(stored, wanted), stored)
+		n.become(fmt.Sprint("moves of seed ", seed), wanted)
+		n.become(fmt.Sprint("moves back of seed ", seed), stored)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/88250/lute/ast"
 )
 
-const someID = "20260101120000-abcdefg"
+const SomeID = "20260101120000-abcdefg"
 
 func mustParse(t testing.TB, markdown string) *ast.Node {
 	t.Helper()
@@ -95,15 +95,15 @@ func TestMarkupIsStoredAndReadBack(t *testing.T) {
 		{"**Note:**text un**believ**able", "p(«strong:Note:»text un«strong:believ»able)", ""},
 		{"**List<T> &amp;lt; R&D**", "p(«strong:List<T> &lt; R&D»)", `**List\<T> \&lt; R&D**`},
 		{"<u>a_b_ \\*c\\* \\<i></u>", "p(«u:a_b_ *c* <i>»)", ""},
-		{"`<b>x</b> ((" + someID + ")) {: a=\"b\"} &amp;`", "p(«code:<b>x</b> ((" + someID + ")) {: a=\"b\"} &amp;»)", ""},
+		{"`<b>x</b> ((" + SomeID + ")) {: a=\"b\"} &amp;`", "p(«code:<b>x</b> ((" + SomeID + ")) {: a=\"b\"} &amp;»)", ""},
 		{"``a`b`` **`c`**", "p(«code:a`b» «strong code:c»)", ""},
 		{`\<b>x\</b> a\*b\*c`, "p(<b>x</b> a*b*c)", ""},
 		{`a\\` + "`b`", `p(a\«code:b»)`, ""},
 		{`[a](https://a.example/?x=1&copy=2#_y_ "t")`, "p(«a:a→https://a.example/?x=1&copy=2#_y_t»)", ""},
 		{"<https://a.example>", "p(«a:https://a.example→https://a.example»)", "[https://a.example](https://a.example)"},
 		{`![a "b" & c](assets/a.png?x=1&y=2 "t & <u>")`, `p(«img:a "b" & c→assets/a.png?x=1&y=2t & <u>»)`, ""},
-		{"((" + someID + ` "it's <a> \"b"))`, `p(«block-ref:it's <a> "b»)`, "((" + someID + ` "it's <a> "b"))`},
-		{"((" + someID + "))", "p(«block-ref:" + someID + "»)", "((" + someID + " '" + someID + "'))"},
+		{"((" + SomeID + ` "it's <a> \"b"))`, `p(«block-ref:it's <a> "b»)`, "((" + SomeID + ` "it's <a> "b"))`},
+		{"((" + SomeID + "))", "p(«block-ref:" + SomeID + "»)", "((" + SomeID + " '" + SomeID + "'))"},
 		{`<span data-type="inline-memo" data-inline-memo-content="a &amp;lt; &quot;b">m</span>`, `p(«inline-memo:m→a &lt; "b»)`, "m"},
 		{"a\n\\[\nx^2\n- y\n\\]\nb", "p(a)m(x^2\n- y)p(b)", "a\n\n$$\nx^2\n- y\n$$\n\nb"},
 		{"- \\[ x^2 \\]\n\n\\[1\\]", "lu(i(m(x^2)))p([1])", "- $$\n  x^2\n  $$\n\n[1]"},
@@ -113,7 +113,7 @@ func TestMarkupIsStoredAndReadBack(t *testing.T) {
 		{"---\ntitle: a\ntags:\n  - b\n---\ntext", "cyaml(title: a\ntags:\n  - b)p(text)", "```yaml\ntitle: a\ntags:\n  - b\n```\n\ntext"},
 		{"---\n\na: b\n\n---", "tb()p(a: b)tb()", ""},
 		{"````md\n```\n$$\n\\[\n{{x}}\n```\n````", "cmd(```\n$$\n\\[\n{{x}}\n```)", ""},
-		{"{{select * from blocks where id='" + someID + "'}}", "query_embed(select * from blocks where id='" + someID + "')", ""},
+		{"{{select * from blocks where id='" + SomeID + "'}}", "query_embed(select * from blocks where id='" + SomeID + "')", ""},
 		{"- [ ] a\n- [x] b\n  - c\n\n1. d", "lt(i (p(a))ix(p(b)lu(i(p(c)))))lo(i(p(d)))", ""},
 		{"- [1] a\n- [x](b.c)", "lu(i(p([1] a))i(p(«a:x→b.c»)))", ""},
 		{"- a\n\n* b", "lu(i(p(a)))lu(i(p(b)))", ""},

@@ -22,9 +22,13 @@ func Exact(root *ast.Node) string {
 		case n.Type == ast.NodeLinkText || n.Type == ast.NodeLinkTitle:
 			out.WriteString(unescapeAttr(string(n.Tokens)))
 		default:
+			// These are left over from parsing, or are spelt in several ways.
 			alone := cloneAlone(n)
-			if alone.RemoveIALAttr("updated"); n.Type == ast.NodeTextMark || n.Type == ast.NodeBackslash {
-				alone.Tokens = nil // the kernel leaves stray backslashes here
+			if alone.RemoveIALAttr("updated"); n.ID == "" {
+				alone.RemoveIALAttr("id")
+			}
+			if n.Type == ast.NodeTextMark || n.Type == ast.NodeBackslash || strings.HasPrefix(n.Type.String(), "NodeTable") {
+				alone.Tokens, alone.TableAligns, alone.TextMarkTextContent = nil, nil, unescapeAttr(n.TextMarkTextContent)
 			}
 			out.WriteString("\n" + string(Store(alone)) + "\n")
 		}

@@ -196,13 +196,19 @@ func spanOf(n *ast.Node) span {
 	default:
 		s.text = n.Content()
 	}
-	if len(n.KramdownIAL) > 0 {
-		attrs := slices.Clone(n.KramdownIAL)
-		sortAttrs(attrs)
-		s.attrs = string(parse.IAL2Tokens(attrs))
-	}
+	s.attrs = spanAttrs(n)
 	s.text = strings.ReplaceAll(s.text, zeroWidth, "")
 	return s
+}
+
+// spanAttrs leaves out empty attributes, which old versions of SiYuan stored and the kernel drops.
+func spanAttrs(n *ast.Node) string {
+	attrs := slices.DeleteFunc(slices.Clone(n.KramdownIAL), func(attr []string) bool { return attr[1] == "" })
+	if len(attrs) == 0 {
+		return ""
+	}
+	sortAttrs(attrs)
+	return string(parse.IAL2Tokens(attrs))
 }
 
 func spanOfMark(n *ast.Node) span {
@@ -215,7 +221,7 @@ func spanOfMark(n *ast.Node) span {
 			s.marks |= mark
 		} else if name == "inline-memo" {
 			s.memo = unescapeAttr(n.TextMarkInlineMemoContent)
-		} else if name != "text" || len(n.KramdownIAL) > 0 {
+		} else if name != "text" || spanAttrs(n) != "" {
 			s.types = strings.TrimSpace(s.types + " " + name)
 		}
 	}

@@ -76,7 +76,9 @@ func Fingerprint(n *ast.Node) string {
 	for block := range Blocks(n) {
 		buffer = appendFields(buffer[:0], block.ID, strconv.Itoa(len(Children(block))))
 		buffer = appendAttrs(buffer, block, "fold", "heading-fold")
-		buffer = appendContent(buffer, block, false)
+		if block.Type != ast.NodeList { // the kernel changes a list's kind to that of its first item
+			buffer = appendContent(buffer, block, false)
+		}
 		hash.Write(buffer)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
