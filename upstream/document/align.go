@@ -14,7 +14,7 @@ import (
 // attributes, and all others get fresh ids. Only seen is compared, so the outcome cannot confirm a guess at hidden text.
 func Align(stored, seen, written *ast.Node) *ast.Node {
 	wanted := cloneAlone(stored)
-	for _, block := range newMerger(stored).merge(Children(seen), Children(written), false) {
+	for _, block := range newMerger(ByID(stored)).merge(Children(seen), Children(written), false) {
 		wanted.AppendChild(block)
 	}
 	if wanted.FirstChild == nil {
@@ -56,7 +56,7 @@ func AlignBlock(stored, seen *ast.Node, id string, written *ast.Node) (*ast.Node
 	}
 	wanted := Clone(stored)
 	old := Find(wanted, target.ID)
-	for _, block := range newMerger(stored).merge([]*ast.Node{target}, blocks, true) {
+	for _, block := range newMerger(ByID(stored)).merge([]*ast.Node{target}, blocks, true) {
 		old.InsertBefore(block)
 	}
 	old.Unlink()

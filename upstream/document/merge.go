@@ -33,8 +33,8 @@ type merger struct {
 	converter                 converter
 }
 
-func newMerger(stored *ast.Node) *merger {
-	return &merger{stored: ByID(stored), seed: maphash.MakeSeed(), byID: map[string]*entry{}, byKey: map[uint64][]*entry{},
+func newMerger(stored map[string]*ast.Node) *merger {
+	return &merger{stored: stored, seed: maphash.MakeSeed(), byID: map[string]*entry{}, byKey: map[uint64][]*entry{},
 		storedCount: map[uint64]int{}, writtenCount: map[uint64]int{}}
 }
 

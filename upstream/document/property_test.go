@@ -27,6 +27,9 @@ func Exact(root *ast.Node) string {
 			if alone.RemoveIALAttr("updated"); n.ID == "" {
 				alone.RemoveIALAttr("id")
 			}
+			if strings.Trim(n.IALAttr("colgroup"), "|") == "" {
+				alone.RemoveIALAttr("colgroup")
+			}
 			if n.Type == ast.NodeTextMark || n.Type == ast.NodeBackslash || strings.HasPrefix(n.Type.String(), "NodeTable") {
 				alone.Tokens, alone.TableAligns, alone.TextMarkTextContent = nil, nil, unescapeAttr(n.TextMarkTextContent)
 			}
