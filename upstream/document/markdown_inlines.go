@@ -113,7 +113,7 @@ func (r *inlineReader) addPiece(p piece) {
 	} else if p.kind == endTag && last >= 0 && r.pieces[r.openTags[last]].tag == p.tag {
 		r.pieces[r.openTags[last]].paired, p.paired, r.openTags = true, true, r.openTags[:last]
 	}
-	r.steps += 400 // a piece is small, but there must be an end to them
+	r.steps += len(r.pieces) / 2 // this ends a single block at some 40,000 pieces
 	r.masked, r.pieces = append(r.masked, placeholder...), append(r.pieces, p)
 }
 
