@@ -36,6 +36,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	s.stopping.Store(true)
+	s.tools.Changes().Drain()
 	s.catalog.Load().cache.Close()
 	draining, cancel := context.WithTimeout(context.Background(), drainTimeout)
 	defer cancel()

@@ -1,21 +1,13 @@
 package server
 
 import (
-	"path/filepath"
 	"time"
 
 	"gatewayd/server/notes/change"
-	"gatewayd/server/notes/undo"
-	"gatewayd/server/notes/write"
 	"gatewayd/server/tools"
 )
 
 func (s *Server) openTools() {
-	store := undo.Open(undo.Config{Dir: filepath.Join(s.config.StateDir, "undo"), Logger: s.logger, Limits: func() undo.Limits {
-		settings := s.settings.Load().Undo
-		return undo.Limits{MaxAge: time.Duration(settings.MaxAgeHours) * time.Hour, MaxBytes: settings.MaxBytes}
-	}})
-	s.onClose(store.Close)
 	changes := change.Open(change.Config{Notes: s.notes, Guard: s.guard, StateDir: s.config.StateDir, Logger: s.logger, Limits: func() change.Limits {
 		settings := s.settings.Load().Undo
 		return change.Limits{MaxAge: time.Duration(settings.MaxAgeHours) * time.Hour, MaxBytes: settings.MaxBytes}
@@ -28,5 +20,5 @@ func (s *Server) openTools() {
 		}
 		return 0
 	})
-	s.tools = tools.New(tools.Config{Changes: changes, Notes: s.notes, Writer: write.New(s.notes, store, s.logger), Guard: s.guard, Resolver: s.resolver})
+	s.tools = tools.New(tools.Config{Changes: changes, Notes: s.notes, Guard: s.guard, Resolver: s.resolver})
 }

@@ -20,8 +20,6 @@ type Notes struct {
 	Index *query.Index
 	// Search finds blocks by their words, through a reader of Index.
 	Search *search.Searcher
-	// Turns orders the writes of all surfaces.
-	Turns Turns
 
 	// pagings has the reads that were not one default page, and settledAnchors the hashes of anchors that a flush has followed.
 	pagings        memory[reader, paging]

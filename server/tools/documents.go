@@ -5,8 +5,9 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes"
-	"gatewayd/server/notes/write"
+	"gatewayd/server/notes/change"
+	"gatewayd/server/notes/content"
+	"gatewayd/upstream/document"
 )
 
 type createArguments struct {
@@ -16,25 +17,33 @@ type createArguments struct {
 	WriteOptions
 }
 
-type writtenDocument struct {
-	DocumentID string `json:"document_id,omitzero"`
-	write.Receipt
+type editedDocument struct {
+	DocumentID string   `json:"document_id,omitzero"`
+	Notes      []string `json:"notes,omitzero" doc:"Where content was stored in another form."`
+	change.BrokenLinks
+	change.Receipt
 }
 
 func (t *Table) createDocument() *Tool {
-	return defineWrite(t, About{
+	return definePlan(t, About{
 		Name: "create_document", Effect: Additive, Somewhere: audit.Write,
 		Summary:  "Create a document from Markdown, with any missing parents.",
 		Details:  "A path that is taken is refused.",
 		Keywords: "create note, new document, write note, save note, 创建文档, 新建笔记, 写笔记, 保存",
 	}, func(arguments *createArguments, _ guard.Caller) (_ guard.Request, err error) {
-		if arguments.Path, err = write.CleanPath(arguments.Path); err != nil {
-			return guard.Request{}, err
+		arguments.Path, err = change.CleanPath(arguments.Path)
+		return writeInNotebook(arguments.NotebookID), err
+	}, func(ctx context.Context, op *change.Operation, arguments *createArguments) (change.Plan, editedDocument, error) {
+		written, err := document.ParseMarkdown(ctx, *arguments.Content)
+		if err != nil {
+			return change.Plan{}, editedDocument{}, err
 		}
-		return storing(guard.Notebook, arguments.NotebookID, *arguments.Content)
-	}, func(ctx context.Context, op *write.Operation, arguments *createArguments) (writtenDocument, error) {
-		id, err := op.CreateDocument(ctx, arguments.NotebookID, arguments.Path, *arguments.Content)
-		return writtenDocument{DocumentID: id}, err
+		plan, at, edited, err := op.Create(ctx, change.NewDocument{Notebook: arguments.NotebookID, TitlePath: arguments.Path, Body: written.Root}, content.Tool)
+		result := editedDocument{Notes: append(written.Notices, edited.Notes...)}
+		if !op.DryRun {
+			result.DocumentID = at.DocumentID()
+		}
+		return plan, result, err
 	})
 }
 
@@ -47,27 +56,30 @@ type updateArguments struct {
 }
 
 type updatedDocument struct {
-	DocumentID string `json:"document_id"`
-	Version    string `json:"version,omitzero" doc:"For the next expected_version."`
-	write.Receipt
+	editedDocument
+	change.Versioned
 }
 
 func (t *Table) updateDocument() *Tool {
-	return defineWrite(t, About{
+	return definePlan(t, About{
 		Name: "update_document", Effect: Altering, Somewhere: audit.Write,
 		Summary:  "Replace a document's body with new Markdown.",
 		Details:  "Only the blocks that differ are written, so ids, attributes and links survive.",
 		Keywords: "edit note, update document, overwrite, rewrite, modify, 更新文档, 修改笔记, 编辑, 覆盖, 改写",
 	}, func(arguments *updateArguments, _ guard.Caller) (guard.Request, error) {
-		return storing(guard.Block, arguments.DocumentID, *arguments.Content)
-	}, func(ctx context.Context, op *write.Operation, arguments *updateArguments) (updatedDocument, error) {
+		return on(guard.Block, arguments.DocumentID, audit.Write), nil
+	}, func(ctx context.Context, op *change.Operation, arguments *updateArguments) (plan change.Plan, result updatedDocument, err error) {
 		if err := requireDocument(op.Grant, "document_id", arguments.DocumentID); err != nil {
-			return updatedDocument{}, err
+			return plan, result, err
 		}
-		version, err := op.UpdateDocument(ctx, arguments.DocumentID, notes.Overwrite{
-			Markdown: *arguments.Content, ExpectedVersion: arguments.ExpectedVersion, DropOtherPages: arguments.DropOtherPages,
-		})
-		return updatedDocument{DocumentID: arguments.DocumentID, Version: version}, err
+		written, err := document.ParseMarkdown(ctx, *arguments.Content)
+		if err != nil {
+			return plan, result, err
+		}
+		overwrite := content.Overwrite{ExpectedVersion: arguments.ExpectedVersion, DropOtherPages: arguments.DropOtherPages}
+		plan, edited, err := op.Overwrite(ctx, arguments.DocumentID, written.Root, overwrite)
+		result.DocumentID, result.Notes = arguments.DocumentID, append(written.Notices, edited.Notes...)
+		return plan, result, err
 	})
 }
 
@@ -77,19 +89,26 @@ type deleteDocumentArguments struct {
 	WriteOptions
 }
 
+type deletedDocuments struct {
+	DocumentID string           `json:"document_id"`
+	Removed    []change.Removed `json:"removed,omitzero" doc:"The documents that went, as far as you can read them."`
+	change.BrokenLinks
+	change.Receipt
+}
+
 func (t *Table) deleteDocument() *Tool {
-	const name = "delete_document"
-	return defineWrite(t, About{
-		Name: name, Effect: Altering, Somewhere: audit.Destructive,
+	return definePlan(t, About{
+		Name: "delete_document", Effect: Altering, Somewhere: audit.Destructive,
 		Summary:  "Delete a document.",
-		Details:  "undo_operation cannot bring it back.",
+		Details:  "undo_operation brings it back.",
 		Keywords: "delete note, remove document, trash, 删除文档, 删除笔记, 移除",
-	}, func(arguments *deleteDocumentArguments, caller guard.Caller) (guard.Request, error) {
-		return t.deleting(caller, writeCall(name, arguments), arguments.DocumentID), nil
-	}, func(ctx context.Context, op *write.Operation, arguments *deleteDocumentArguments) (writtenDocument, error) {
+	}, func(arguments *deleteDocumentArguments, _ guard.Caller) (guard.Request, error) {
+		return guard.Request{Targets: []guard.Target{{Kind: guard.Block, ID: arguments.DocumentID, Needs: audit.Destructive, Subtree: true}}}, nil
+	}, func(ctx context.Context, op *change.Operation, arguments *deleteDocumentArguments) (change.Plan, deletedDocuments, error) {
 		if err := requireOrdinaryDocument(op.Grant, "document_id", arguments.DocumentID); err != nil {
-			return writtenDocument{}, err
+			return change.Plan{}, deletedDocuments{}, err
 		}
-		return writtenDocument{DocumentID: arguments.DocumentID}, op.DeleteDocument(ctx, arguments.DocumentID, arguments.WithChildren)
+		plan, removed, err := op.Delete(ctx, arguments.WithChildren, arguments.DocumentID)
+		return plan, deletedDocuments{DocumentID: arguments.DocumentID, Removed: removed}, err
 	})
 }

@@ -4,69 +4,104 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes/undo"
-	"gatewayd/server/notes/write"
+	"gatewayd/server/notes/change"
+	"gatewayd/server/problem"
 )
-
-// Operation is a write as the owner sees it.
-type Operation struct {
-	ID         string    `json:"id"`
-	Tool       string    `json:"tool"`
-	Agent      string    `json:"agent"`
-	Time       time.Time `json:"time"`
-	DocumentID string    `json:"document_id,omitzero"`
-	NotebookID string    `json:"notebook_id,omitzero"`
-	Diff       string    `json:"diff"`
-	Undoable   bool      `json:"undoable"`
-	// Reason says why the write cannot be undone.
-	Reason string `json:"reason,omitzero"`
-	Undone bool   `json:"undone"`
-}
-
-// Operation finds a write that the undo store still holds. It is for the owner: it checks no permission.
-func (t *Table) Operation(id string) (Operation, bool) {
-	record, err := t.writer.Find(guard.Caller{Owner: true}, id)
-	if err != nil {
-		return Operation{}, false
-	}
-	obstacle := record.Obstacle()
-	return Operation{
-		ID: record.ID, Tool: record.Tool, Agent: record.AgentName, Time: record.Time, DocumentID: record.DocumentID, NotebookID: record.NotebookID,
-		Diff: record.Diff, Undoable: obstacle == "", Reason: obstacle, Undone: record.State == undo.Undone,
-	}, true
-}
 
 type undoArguments struct {
 	OperationID string `json:"operation_id" validate:"required,max=100" doc:"From the result of one of your own writes."`
 	WriteOptions
-
-	// found is the write that the decision was made for. Without one, unknown is the refusal.
-	found   undo.Record
-	unknown error
-}
-
-type undoneOperation struct {
-	UndoneID   string `json:"undone_operation_id"`
-	DocumentID string `json:"document_id,omitzero"`
-	write.Receipt
 }
 
 func (t *Table) undoOperation() *Tool {
-	return defineWrite(t, About{
-		Name: "undo_operation", Effect: Altering, Somewhere: audit.Write,
-		Summary:  "Take back one of your own writes: a create, append, edit, rename, move or block deletion.",
-		Details:  "It refuses if the target has changed since. Undoing a create or a move needs D.",
+	return definePlan(t, About{
+		Name: change.UndoTool, Effect: Altering, Somewhere: audit.Write,
+		Summary:  "Take back one of your own writes.",
+		Details:  "It refuses if the blocks that it touched have changed since. Undoing a create or a move needs D.",
 		Keywords: "undo, revert, take back, mistake, 撤销, 撤回, 还原修改",
 	}, func(arguments *undoArguments, caller guard.Caller) (guard.Request, error) {
-		// An unknown id goes through the guard too, so that it is on record.
-		arguments.found, arguments.unknown = t.writer.Find(caller, arguments.OperationID)
-		return write.UndoNeeds(arguments.found), nil
-	}, func(ctx context.Context, op *write.Operation, arguments *undoArguments) (undoneOperation, error) {
-		if arguments.unknown != nil {
-			return undoneOperation{}, arguments.unknown
-		}
-		return undoneOperation{UndoneID: arguments.found.ID, DocumentID: arguments.found.DocumentID}, op.Undo(ctx, arguments.found)
+		return t.changes.UndoNeeds(caller, arguments.OperationID), nil
+	}, func(ctx context.Context, op *change.Operation, arguments *undoArguments) (change.Plan, change.UndoResult, error) {
+		return op.PlanUndo(ctx, arguments.OperationID)
 	})
+}
+
+const (
+	operationsPerPage = 15
+	// longestWait ends a wait before the usual timeout of a client does.
+	longestWait = 55 * time.Second
+)
+
+type listOperationsArguments struct {
+	OperationID string `json:"operation_id" validate:"max=100" doc:"Just this one, with its result."`
+	WaitSeconds int    `json:"wait_seconds" validate:"min=0" doc:"Wait up to this long, 55 at most, for the owner's decision."`
+	Cursor      string `json:"cursor" validate:"max=100"`
+}
+
+type listedOperation struct {
+	OperationID string                    `json:"operation_id"`
+	Tool        string                    `json:"tool"`
+	Status      change.Status             `json:"status" doc:"pending_approval, done, rejected, expired, failed or undone."`
+	Time        time.Time                 `json:"time"`
+	DocumentID  string                    `json:"document_id,omitzero"`
+	Reason      string                    `json:"reason,omitzero"`
+	Result      map[string]jsontext.Value `json:"result,omitzero"`
+}
+
+type operationList struct {
+	Operations []listedOperation `json:"operations"`
+	NextCursor string            `json:"next_cursor,omitzero"`
+}
+
+func (t *Table) listOperations() *Tool {
+	return define(About{
+		Name:     "list_operations",
+		Summary:  "List your own writes, newest first, or wait for one that needs the owner's approval.",
+		Keywords: "my writes, pending approval, wait for approval, operation status, 操作记录, 等待批准, 审批",
+	}, always[listOperationsArguments](guard.Request{Open: true}), func(ctx context.Context, grant *guard.Grant, arguments *listOperationsArguments) (list operationList, err error) {
+		wait := time.Duration(min(arguments.WaitSeconds, int(longestWait/time.Second))) * time.Second
+		if err := t.changes.Await(ctx, grant.Caller, arguments.OperationID, wait); err != nil {
+			return list, err
+		}
+		if arguments.OperationID != "" {
+			record, err := t.changes.Find(grant.Caller, arguments.OperationID)
+			one := listedOf(record)
+			if one.Status == change.Done && err == nil {
+				err = json.Unmarshal(record.Result, &one.Result)
+			}
+			return operationList{Operations: []listedOperation{one}}, err
+		}
+
+		filter := change.Filter{AgentID: grant.Caller.Agent.ID, Limit: operationsPerPage + 1}
+		if arguments.Cursor != "" && filter.Before.UnmarshalText([]byte(arguments.Cursor)) != nil {
+			return list, problem.Invalid("argument \"cursor\" must be a next_cursor that this tool gave")
+		}
+		records, err := t.changes.Records(filter)
+		if len(records) > operationsPerPage {
+			records = records[:operationsPerPage]
+			list.NextCursor = records[operationsPerPage-1].Time.UTC().Format(time.RFC3339Nano)
+		}
+		for _, record := range records {
+			list.Operations = append(list.Operations, listedOf(record))
+		}
+		return list, err
+	})
+}
+
+func listedOf(record change.Record) listedOperation {
+	one := listedOperation{
+		OperationID: record.ID, Tool: record.Tool, Status: record.Status, Time: record.Time.Truncate(time.Second), DocumentID: record.DocumentID,
+	}
+	switch record.Status {
+	case change.Started:
+		one.Status, one.Reason = change.Failed, "SiYuan has not confirmed it, so it may have been applied in whole or in part"
+	case change.Rejected, change.Expired, change.Failed:
+		one.Reason = record.Reason
+	}
+	return one
 }

@@ -8,7 +8,6 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/notes"
 	"gatewayd/server/notes/change"
-	"gatewayd/server/notes/write"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
 )
@@ -16,7 +15,6 @@ import (
 // Config is what the tools work with.
 type Config struct {
 	Notes   *notes.Notes
-	Writer  *write.Writer
 	Changes *change.Writer
 	Guard   *guard.Guard
 	// Resolver gives the resolver for the current catalog settings.
@@ -26,7 +24,6 @@ type Config struct {
 // Table holds every tool.
 type Table struct {
 	notes    *notes.Notes
-	writer   *write.Writer
 	changes  *change.Writer
 	kernel   *upstream.Client
 	guard    *guard.Guard
@@ -39,7 +36,7 @@ type Table struct {
 
 // New builds the table.
 func New(config Config) *Table {
-	t := &Table{notes: config.Notes, writer: config.Writer, changes: config.Changes, kernel: config.Notes.Kernel, guard: config.Guard, resolver: config.Resolver}
+	t := &Table{notes: config.Notes, changes: config.Changes, kernel: config.Notes.Kernel, guard: config.Guard, resolver: config.Resolver}
 	t.tools = []*Tool{
 		t.siyuanDiscover(),
 		t.listNotebooks(),
@@ -66,6 +63,7 @@ func New(config Config) *Table {
 		t.deleteDocument(),
 		t.uploadAsset(),
 		t.undoOperation(),
+		t.listOperations(),
 		t.batchReplaceTag(),
 		t.createSnapshot(),
 		t.listSnapshots(),

@@ -3,15 +3,13 @@ package tools
 import (
 	"cmp"
 	"context"
-	"mime"
-	"path"
 	"strings"
 	"time"
 	"unicode"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes/write"
+	"gatewayd/server/notes/change"
 	"gatewayd/server/problem"
 )
 
@@ -26,13 +24,12 @@ type uploadArguments struct {
 }
 
 type uploadedAsset struct {
-	Path     string `json:"path,omitzero"`
-	Markdown string `json:"markdown,omitzero" doc:"A link to the file, to write into the document."`
-	write.Receipt
+	change.Asset
+	change.Receipt
 }
 
 func (t *Table) uploadAsset() *Tool {
-	return defineWrite(t, About{
+	return definePlan(t, About{
 		Name: "upload_asset", Effect: Additive, Somewhere: audit.Write,
 		Summary:  "Store an image or another file, and get the Markdown that links to it.",
 		Details:  "The document itself is not changed.",
@@ -46,23 +43,11 @@ func (t *Table) uploadAsset() *Tool {
 			return guard.Request{}, problem.Invalid("argument \"content\" is empty")
 		}
 		return on(guard.Block, arguments.DocumentID, audit.Write), nil
-	}, func(ctx context.Context, op *write.Operation, arguments *uploadArguments) (uploadedAsset, error) {
-		if err := requireDocument(op.Grant, "document_id", arguments.DocumentID); err != nil {
-			return uploadedAsset{}, err
-		}
-		stored, err := op.UploadAsset(ctx, arguments.DocumentID, arguments.Filename, arguments.Content)
-		if stored == "" {
-			return uploadedAsset{}, err
-		}
-		link := "[" + linkText.Replace(arguments.Filename) + "](" + strings.ReplaceAll(stored, " ", "%20") + ")"
-		if strings.HasPrefix(mime.TypeByExtension(path.Ext(arguments.Filename)), "image/") {
-			link = "!" + link
-		}
-		return uploadedAsset{Path: stored, Markdown: link}, err
+	}, func(_ context.Context, op *change.Operation, arguments *uploadArguments) (change.Plan, uploadedAsset, error) {
+		plan, err := op.Upload(op.Grant.Location(arguments.DocumentID), arguments.Filename, arguments.Content)
+		return plan, uploadedAsset{}, cmp.Or(requireDocument(op.Grant, "document_id", arguments.DocumentID), err)
 	})
 }
-
-var linkText = strings.NewReplacer("[", "", "]", "")
 
 type createSnapshotArguments struct {
 	Memo string `json:"memo" validate:"max=500" doc:"Every agent can read it. \"Auto snapshot\" by default."`
@@ -70,19 +55,17 @@ type createSnapshotArguments struct {
 }
 
 type createdSnapshot struct {
-	SnapshotID string `json:"snapshot_id,omitzero"`
-	Created    bool   `json:"created" doc:"False when nothing has changed since that snapshot."`
-	write.Receipt
+	change.TakenSnapshot
+	change.Receipt
 }
 
 func (t *Table) createSnapshot() *Tool {
-	return defineWrite(t, About{
+	return definePlan(t, About{
 		Name: "create_snapshot", Effect: Additive, Somewhere: audit.Read,
 		Summary:  "Save a snapshot of the whole workspace.",
 		Keywords: "snapshot, take snapshot of notes, backup, back up notes, checkpoint, 创建快照, 备份笔记",
-	}, always[createSnapshotArguments](guard.Request{Any: audit.Read}), func(ctx context.Context, op *write.Operation, arguments *createSnapshotArguments) (createdSnapshot, error) {
-		id, created, err := op.CreateSnapshot(ctx, cmp.Or(strings.TrimSpace(arguments.Memo), "Auto snapshot"))
-		return createdSnapshot{SnapshotID: id, Created: created}, err
+	}, always[createSnapshotArguments](guard.Request{Any: audit.Read}), func(_ context.Context, _ *change.Operation, arguments *createSnapshotArguments) (change.Plan, createdSnapshot, error) {
+		return change.PlanSnapshot(cmp.Or(strings.TrimSpace(arguments.Memo), "Auto snapshot")), createdSnapshot{}, nil
 	})
 }
 
@@ -109,7 +92,7 @@ func (t *Table) listSnapshots() *Tool {
 		Summary:  "List the workspace's snapshots, newest first.",
 		Keywords: "snapshot list, backups, history, 快照列表, 备份历史",
 	}, always[listSnapshotsArguments](guard.Request{Any: audit.Read}), func(ctx context.Context, _ *guard.Grant, arguments *listSnapshotsArguments) (snapshotList, error) {
-		page, err := t.writer.Snapshots(ctx, max(arguments.PageNumber, 1))
+		page, err := t.changes.Snapshots(ctx, max(arguments.PageNumber, 1))
 		list := snapshotList{PageCount: page.PageCount, TotalCount: page.TotalCount}
 		for _, one := range page.Snapshots {
 			list.Snapshots = append(list.Snapshots, listedSnapshot{one.ID, one.Memo, time.UnixMilli(one.Created), one.Size})
@@ -127,21 +110,21 @@ type rollback struct {
 	SnapshotID string `json:"snapshot_id"`
 	Status     string `json:"status" doc:"\"started\", or \"not started\" in a dry run."`
 	Note       string `json:"note"`
-	write.Receipt
+	change.Receipt
 }
 
 func (t *Table) rollbackToSnapshot() *Tool {
-	return defineWrite(t, About{
+	return definePlan(t, About{
 		Name: "rollback_to_snapshot", Effect: Altering, Everywhere: audit.Destructive,
 		Summary:  "Put the whole workspace back to a snapshot.",
 		Details:  "It needs D on every notebook. To take back one write, use undo_operation.",
 		Keywords: "rollback, restore snapshot, restore backup, 回滚快照, 恢复备份, 还原",
-	}, always[rollbackArguments](guard.Request{Every: audit.Destructive}), func(ctx context.Context, op *write.Operation, arguments *rollbackArguments) (rollback, error) {
+	}, always[rollbackArguments](guard.Request{Every: audit.Destructive}), func(_ context.Context, _ *change.Operation, arguments *rollbackArguments) (change.Plan, rollback, error) {
 		result := rollback{SnapshotID: arguments.SnapshotID, Status: "started",
 			Note: "SiYuan rolls back in the background and does not say when it has finished; until then ids may be unknown. It switches sync off, and the owner must switch it on again."}
 		if arguments.DryRun {
 			result.Status = "not started"
 		}
-		return result, op.StartRollback(ctx, arguments.SnapshotID)
+		return change.PlanRollback(arguments.SnapshotID), result, nil
 	})
 }

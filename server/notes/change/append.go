@@ -42,9 +42,9 @@ func (a *Append) Check(ctx context.Context, op *Operation) error {
 	return err
 }
 
-func appendEdit(documentID string, blocks *ast.Node) (upstream.BlockOperation, error) {
+func appendEdit(documentID string, blocks *ast.Node) (document.Edit, error) {
 	dom, err := document.DOM(blocks)
-	return upstream.BlockOperation{Action: "appendInsert", ParentID: documentID, Data: dom}, err
+	return document.Edit{Action: "appendInsert", ParentID: documentID, Data: dom}, err
 }
 
 func (a *Append) Send(ctx context.Context, op *Operation) error {
@@ -52,7 +52,7 @@ func (a *Append) Send(ctx context.Context, op *Operation) error {
 	if err != nil {
 		return err
 	}
-	a.sent = &batchJob{transactions: [][]upstream.BlockOperation{{edit}}, appendsTo: a.At}
+	a.sent = &batchJob{transactions: [][]document.Edit{{edit}}, appendsTo: a.At}
 	return op.batches.send(ctx, op.Kernel, a.sent)
 }
 

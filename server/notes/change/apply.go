@@ -44,6 +44,9 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 
 	switch {
 	case op.DryRun:
+		if plan.Then != nil {
+			plan.Then(ctx)
+		}
 		receipt := op.receipt(plan)
 		receipt.DryRun, receipt.NeedsApproval = true, op.Grant.Held()
 		receipt.Diff, err = op.Viewer().diff(ctx, plan, maxPreviewBytes)

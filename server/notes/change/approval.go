@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"sync"
 	"time"
 
 	"gatewayd/audit/trail"
@@ -112,6 +114,9 @@ func (w *Writer) Reject(owner guard.Caller, operationID, reason string) error {
 	return nil
 }
 
+// approving starts the name of the lock that is held while a write is being approved.
+const approving = "approving:"
+
 // Approve decides again on a held write, as its agent and under today's rules, and applies exactly its plan.
 // A write whose target or rules have changed fails for good. One that cannot reach SiYuan, its notebook or the disk goes on waiting.
 func (w *Writer) Approve(ctx context.Context, owner guard.Caller, operationID string) (Record, error) {
@@ -128,6 +133,9 @@ func (w *Writer) Approve(ctx context.Context, owner guard.Caller, operationID st
 		return record, err
 	}
 
+	// Until it has an outcome, the agent sees the write as still waiting.
+	applied := sync.OnceFunc(w.recordLocks.takeOne(approving + operationID))
+	defer applied()
 	agent, valid := w.config.Guard.CallerFor(record.AgentID, guard.Admin, owner.RequestID)
 	if !valid {
 		return w.waiting(operationID)
@@ -147,9 +155,10 @@ func (w *Writer) Approve(ctx context.Context, owner guard.Caller, operationID st
 		return op.apply(ctx, plan)
 	})
 
-	if applied, findErr := w.store.find(record.AgentID, record.ID); findErr == nil {
+	applied()
+	if stored, findErr := w.store.find(record.AgentID, record.ID); findErr == nil {
 		_ = w.held.remove(record.ID) // Should the file stay, the record of the outcome counts for more.
-		return applied, err
+		return stored, err
 	}
 	failure := problem.From(err)
 	if failure.Code == problem.PermissionDenied {
@@ -166,18 +175,35 @@ func (w *Writer) noteDecision(by guard.Caller, operation string, outcome trail.O
 	return w.config.Guard.Note(by, operation, record.ID, outcome, cmp.Or(record.DocumentID, record.NotebookID))
 }
 
-// Await gives one of the caller's writes once it is no longer held or under way, or as it stands when ctx ends.
-func (w *Writer) Await(ctx context.Context, caller guard.Caller, operationID string) (Record, error) {
-	w.dropLapsed()
-	record, err := w.Find(caller, operationID)
-	if err != nil {
-		return record, err
+// Await returns when the owner has decided on one of the caller's held writes, or after wait. With no id, any of them counts.
+// It returns at once if there is none.
+func (w *Writer) Await(ctx context.Context, caller guard.Caller, operationID string, wait time.Duration) error {
+	own := func() (ids []string) {
+		for _, record := range w.Held() {
+			if record.AgentID == caller.Agent.ID && cmp.Or(operationID, record.ID) == record.ID {
+				ids = append(ids, record.ID)
+			}
+		}
+		return ids
 	}
-	if plan := w.held.get(operationID); plan != nil {
+	timeout, settled := time.After(wait), w.held.nextSettled()
+	for awaited := own(); len(awaited) > 0; {
 		select {
-		case <-plan.settled:
+		case <-settled:
+			settled = w.held.nextSettled()
+		case <-timeout:
+			return nil
+		case <-w.draining:
+			return nil
 		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if still := own(); slices.ContainsFunc(awaited, func(id string) bool { return !slices.Contains(still, id) }) {
+			break
 		}
 	}
-	return w.Find(caller, operationID)
+	return nil
 }
+
+// Drain ends every Await, so that the daemon can stop.
+func (w *Writer) Drain() { w.drain() }

@@ -8,6 +8,7 @@ import (
 	"github.com/88250/lute/ast"
 
 	"gatewayd/upstream"
+	"gatewayd/upstream/document"
 )
 
 const (
@@ -29,7 +30,7 @@ type batcher struct {
 }
 
 type batchJob struct {
-	transactions [][]upstream.BlockOperation
+	transactions [][]document.Edit
 	// appendsTo is set when the one edit appends to the document there.
 	appendsTo upstream.Location
 	// leads says, once, whether the caller must now send the queue or has been served.
@@ -56,7 +57,7 @@ func (b *batcher) send(ctx context.Context, kernel *upstream.Client, job *batchJ
 	}
 	jobs := b.take()
 	defer b.handOver(len(jobs))
-	var transactions [][]upstream.BlockOperation
+	var transactions [][]document.Edit
 	// The kernel loads and saves a document once for each transaction, so appends to one document are joined.
 	firstAppends := map[upstream.Location]*batchJob{}
 	for _, job := range jobs {

@@ -214,23 +214,23 @@ func (c *Create) fill(ctx context.Context, op *Operation) error {
 	if err != nil {
 		return err
 	}
-	var edits []upstream.BlockOperation
+	var edits []document.Edit
 	if first := c.Body.FirstChild; first != nil && document.Find(root, first.ID) == nil {
 		edit, err := appendEdit(root.ID, c.Body.Node)
 		if edits = append(edits, edit); err != nil {
 			return err
 		}
 		if isBlank(root) {
-			edits = append(edits, upstream.BlockOperation{Action: "delete", ID: root.FirstChild.ID})
+			edits = append(edits, document.Edit{Action: document.ActionDelete, ID: root.FirstChild.ID})
 		}
 	}
 	if c.Tags != "" {
-		edits = append(edits, upstream.BlockOperation{Action: "setAttrs", ID: root.ID, Data: string(problem.JSON(map[string]string{"tags": c.Tags}))})
+		edits = append(edits, setAttribute(root.ID, "tags", c.Tags))
 	}
 	if len(edits) == 0 {
 		return nil
 	}
-	return op.batches.send(ctx, op.Kernel, &batchJob{transactions: [][]upstream.BlockOperation{edits}})
+	return op.batches.send(ctx, op.Kernel, &batchJob{transactions: [][]document.Edit{edits}})
 }
 
 // isBlank reports whether a document holds just an empty paragraph.

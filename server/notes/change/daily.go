@@ -147,8 +147,8 @@ func (d *DailyNote) place(ctx context.Context, op *Operation, note upstream.Loca
 	}
 	if d.Headed {
 		// What the caller cannot read must make no difference, so it is matched against the text as shown.
-		shown := document.Clone(root)
-		if err := op.Notes.Content.Show(ctx, op.Grant, shown); err != nil {
+		shown, err := op.Shown(ctx, root)
+		if err != nil {
 			return Plan{}, err
 		}
 		if i := slices.IndexFunc(document.Children(shown), func(block *ast.Node) bool {

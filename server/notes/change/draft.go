@@ -24,11 +24,15 @@ type Draft struct {
 // Open locks and reads the documents of blocks that the guard has located. It gives a draft for each id,
 // and the same one for ids in one document.
 func (op *Operation) Open(ctx context.Context, ids ...string) ([]*Draft, error) {
+	return op.open(ctx, audit.Write, ids)
+}
+
+func (op *Operation) open(ctx context.Context, permission audit.Permissions, ids []string) ([]*Draft, error) {
 	places := make([]upstream.Location, len(ids))
 	for i, id := range ids {
 		places[i] = op.Grant.Location(id)
 	}
-	drafts, err := op.OpenAt(ctx, places...)
+	drafts, err := op.openAt(ctx, permission, places)
 	for i, draft := range drafts {
 		if document.Find(draft.Stored, ids[i]) == nil {
 			return nil, ErrChanged
@@ -39,9 +43,13 @@ func (op *Operation) Open(ctx context.Context, ids ...string) ([]*Draft, error) 
 
 // OpenAt is Open for documents that the planner has found itself.
 func (op *Operation) OpenAt(ctx context.Context, places ...upstream.Location) ([]*Draft, error) {
+	return op.openAt(ctx, audit.Write, places)
+}
+
+func (op *Operation) openAt(ctx context.Context, permission audit.Permissions, places []upstream.Location) ([]*Draft, error) {
 	needs := make([]Need, len(places))
 	for i, at := range places {
-		needs[i] = Need{At: at, Permissions: audit.Write, Use: Changes}
+		needs[i] = Need{At: at, Permissions: permission, Use: Changes}
 	}
 	if err := op.Lock(ctx, needs...); err != nil {
 		return nil, err
@@ -89,7 +97,24 @@ func (op *Operation) Edit(ctx context.Context, dialect content.Dialect, drafts .
 
 // Move is Edit for drafts that hold no new content.
 func (op *Operation) Move(ctx context.Context, drafts ...*Draft) (Plan, error) {
-	edit := &Edit{}
+	return op.planEdit(ctx, &Edit{}, drafts)
+}
+
+// RemoveBlocks plans to delete blocks that the guard has located, with all inside them. It needs D, and no W.
+func (op *Operation) RemoveBlocks(ctx context.Context, ids ...string) (Plan, error) {
+	drafts, err := op.open(ctx, audit.Destructive, ids)
+	for i, draft := range drafts {
+		if err == nil && document.Find(draft.Wanted, ids[i]) != nil {
+			err = document.Remove(draft.Wanted, ids[i])
+		}
+	}
+	if err != nil {
+		return Plan{}, err
+	}
+	return op.planEdit(ctx, &Edit{Deletion: true}, drafts)
+}
+
+func (op *Operation) planEdit(ctx context.Context, edit *Edit, drafts []*Draft) (Plan, error) {
 	for _, draft := range distinctDrafts(drafts) {
 		one := EditedDocument{At: draft.At}
 		if draft.Overwrites {

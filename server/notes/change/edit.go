@@ -17,6 +17,8 @@ import (
 type Edit struct {
 	Documents []EditedDocument `json:"documents"`
 	Patch     Patch            `json:"patch"`
+	// Deletion marks a removal that was allowed by D, and so needs no W. Its inverse does.
+	Deletion bool `json:"deletion,omitzero"`
 
 	// before and after are the documents as the step finds and will leave them, once it has been planned or checked.
 	before, after []*ast.Node
@@ -33,10 +35,13 @@ type EditedDocument struct {
 
 // Needs is W on each document. A block that leaves its notebook needs D there, and must not become readable by its move.
 func (e *Edit) Needs() (needs []Need) {
-	places := map[string]upstream.Location{}
+	places, permission := map[string]upstream.Location{}, audit.Write
+	if e.Deletion {
+		permission = audit.Destructive
+	}
 	for _, one := range e.Documents {
 		places[one.At.DocumentID()] = one.At
-		needs = append(needs, Need{At: one.At, Permissions: audit.Write, Use: Changes})
+		needs = append(needs, Need{At: one.At, Permissions: permission, Use: Changes})
 	}
 	for _, change := range e.Patch {
 		if change.Before == nil || change.After == nil || change.Before.Slot == nil {
@@ -75,7 +80,7 @@ func (e *Edit) Check(ctx context.Context, op *Operation) error {
 	}
 	for i := range e.Documents {
 		if e.Documents[i].Diff == "" {
-			e.Documents[i].Diff = diffOf(e.before[i], e.after[i])
+			e.Documents[i].Diff = document.Diff(e.before[i], e.after[i])
 		}
 	}
 	return nil

@@ -25,27 +25,27 @@ type heldPlans struct {
 
 	lock    sync.Mutex
 	waiting map[string]*heldPlan
+	// settled is closed, and made anew, whenever a write waits no longer.
+	settled chan struct{}
 }
 
 type heldPlan struct {
 	// record lacks its plan, which stays on disk.
 	record Record
 	size   int64
-	// settled is closed when the write waits no longer.
-	settled chan struct{}
 }
 
 func (h *heldPlans) path(id string) string { return filepath.Join(h.dir, id+extension) }
 
 func (h *heldPlans) load(dir string) error {
-	h.dir, h.waiting = dir, map[string]*heldPlan{}
+	h.dir, h.waiting, h.settled = dir, map[string]*heldPlan{}, make(chan struct{})
 	files, err := recordFiles(dir)
 	for _, file := range files {
 		record, readErr := readRecord(filepath.Join(dir, file.Name()), false)
 		if errors.Is(readErr, errNotFound) {
 			readErr = removeFile(filepath.Join(dir, file.Name()))
 		} else if readErr == nil {
-			h.waiting[record.ID] = &heldPlan{record, file.Size(), make(chan struct{})}
+			h.waiting[record.ID] = &heldPlan{record, file.Size()}
 		}
 		err = errors.Join(err, readErr)
 	}
@@ -75,7 +75,7 @@ func (h *heldPlans) add(record Record) error {
 		return storageProblem(err)
 	}
 	record.Plan = nil
-	h.waiting[record.ID] = &heldPlan{record, int64(len(text)), make(chan struct{})}
+	h.waiting[record.ID] = &heldPlan{record, int64(len(text))}
 	return nil
 }
 
@@ -83,11 +83,16 @@ func (h *heldPlans) add(record Record) error {
 func (h *heldPlans) remove(id string) error {
 	h.lock.Lock()
 	defer h.lock.Unlock()
-	if plan := h.waiting[id]; plan != nil {
-		close(plan.settled)
-		delete(h.waiting, id)
-	}
+	delete(h.waiting, id)
+	close(h.settled)
+	h.settled = make(chan struct{})
 	return removeFile(h.path(id))
+}
+
+func (h *heldPlans) nextSettled() <-chan struct{} {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	return h.settled
 }
 
 func (h *heldPlans) get(id string) *heldPlan {

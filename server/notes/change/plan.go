@@ -28,7 +28,7 @@ type Plan struct {
 	// About is the document, or the top of the notebook, under which the write is listed.
 	// It defaults to the first place that a step needs.
 	About upstream.Location `json:"-"`
-	// Then runs after the last step, under the same locks, to Report more of the result.
+	// Then runs after the last step, or in its place in a dry run, under the same locks, to Report more of the result.
 	// It is not stored, so a plan that is approved or resumed goes without it.
 	Then func(context.Context) `json:"-"`
 }

@@ -41,10 +41,12 @@ func readRecord(path string, withPlan bool) (record Record, err error) {
 	} else if err != nil {
 		return record, err
 	}
+	var lines [][]byte
 	for line := range bytes.Lines(text) {
 		if !withPlan && bytes.HasPrefix(line, planLine) || !jsontext.Value(line).IsValid(storing) {
 			continue
 		}
+		lines = append(lines, line)
 		if err := json.Unmarshal(line, &record, storing); err != nil {
 			return Record{}, fmt.Errorf("%s: %w", path, err)
 		}
@@ -52,10 +54,12 @@ func readRecord(path string, withPlan bool) (record Record, err error) {
 	switch {
 	case record.ID == "":
 		return Record{}, errNotFound
+	case record.Format == 1:
+		err = upgrade(&record, lines)
 	case record.Format != format:
 		return Record{}, fmt.Errorf("%s is not a record of format %d", path, format)
 	}
-	return record, nil
+	return record, err
 }
 
 // writeSynced returns once the file is on disk. If that fails, there is no file.

@@ -104,6 +104,10 @@ func (s *store) find(agentID, id string) (Record, error) {
 	if !idForm.MatchString(id) {
 		return Record{}, errNotFound
 	}
+	// A record of format 1 that could not be moved at the start must not count as missing, or its key would be used again.
+	if old, err := s.read(filepath.Join(s.dir, id+extension), true); !errors.Is(err, errNotFound) && (err != nil || cmp.Or(agentID, old.AgentID) == old.AgentID) {
+		return old, err
+	}
 	folders, err := s.folders(agentID)
 	for _, folder := range folders {
 		if record, err := s.read(filepath.Join(folder, id+extension), true); !errors.Is(err, errNotFound) {
@@ -124,13 +128,13 @@ func (s *store) read(path string, withPlan bool) (Record, error) {
 // Filter picks records. Its zero fields pick all.
 type Filter struct {
 	AgentID, AgentName string
-	Since              time.Time
+	Since, Before      time.Time
 	Limit              int
 }
 
 func (f Filter) picks(record Record) bool {
 	return (f.AgentID == "" || f.AgentID == record.AgentID) && (f.AgentName == "" || f.AgentName == record.AgentName) &&
-		!record.Time.Before(f.Since)
+		!record.Time.Before(f.Since) && (f.Before.IsZero() || record.Time.Before(f.Before))
 }
 
 func newestFirst(a, b Record) int { return b.Time.Compare(a.Time) }

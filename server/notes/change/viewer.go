@@ -79,7 +79,7 @@ func (v Viewer) treeDiff(ctx context.Context, at upstream.Location, before, afte
 	if err := v.Notes.Content.Show(ctx, v.Grant, before, after); err != nil {
 		return "", err
 	}
-	return diffOf(before, after), nil
+	return document.Diff(before, after), nil
 }
 
 // diff cuts the text after limit bytes, unless that is 0.

@@ -68,7 +68,10 @@ func (u *Upload) Send(ctx context.Context, op *Operation) error {
 	if slices.Contains(imageTypes, strings.ToLower(extension)) {
 		link = "!" + link
 	}
-	op.Report(Asset{stored, link})
+	if err == nil {
+		op.Notes.Content.NoteUpload(stored)
+		op.Report(Asset{stored, link})
+	}
 	return err
 }
 

@@ -44,8 +44,9 @@ type Writer struct {
 	batches            batcher
 	notices            rate.Sometimes
 
-	stop   context.CancelFunc
-	tidier sync.WaitGroup
+	drain    context.CancelFunc
+	draining <-chan struct{}
+	tidier   sync.WaitGroup
 }
 
 // Open makes a Writer. A state folder that cannot be used shows only when a write needs it.
@@ -53,11 +54,14 @@ func Open(config Config) *Writer {
 	w := &Writer{Notes: config.Notes, Kernel: config.Notes.Kernel, config: config}
 	w.notices.Interval = noticeInterval
 	w.store.dir, w.store.limits = filepath.Join(config.StateDir, "undo"), config.Limits
+	if err := w.store.adoptAll(); err != nil {
+		config.Logger.Error("some undo records of an earlier release cannot be used", "error", err)
+	}
 	if err := w.held.load(filepath.Join(config.StateDir, "held")); err != nil {
 		config.Logger.Error("some writes that wait for approval cannot be read", "error", err)
 	}
-	var ctx context.Context
-	ctx, w.stop = context.WithCancel(context.Background())
+	ctx, drain := context.WithCancel(context.Background())
+	w.drain, w.draining = drain, ctx.Done()
 	w.tidier.Go(func() {
 		for round := 0; ctx.Err() == nil; round++ {
 			if w.dropLapsed(); round%10 == 0 {
@@ -76,7 +80,7 @@ func Open(config Config) *Writer {
 
 // Close ends the tidying.
 func (w *Writer) Close() {
-	w.stop()
+	w.drain()
 	w.tidier.Wait()
 }
 
@@ -198,7 +202,9 @@ func (w *Writer) Declare(caller guard.Caller, call Call, request guard.Request) 
 // find gives a held or a stored record of one agent or, for no agent id, of any.
 func (w *Writer) find(agentID, id string) (Record, error) {
 	record, err := w.held.find(agentID, id)
-	if stored, storeErr := w.store.find(agentID, id); errors.Is(err, errNotFound) || storeErr == nil {
+	// The outcome of a held write counts once it has one. That covers a crash before the held file was removed.
+	stored, storeErr := w.store.find(agentID, id)
+	if errors.Is(err, errNotFound) || storeErr == nil && !(stored.Status == Started && w.recordLocks.users(approving+id) > 0) {
 		return stored, storeErr
 	}
 	return record, err
