@@ -87,7 +87,9 @@ func (w workspace) storeArticles(set questionSet) (questions []question, paths [
 			child := block("NodeParagraph", paragraph.Text, text(paragraph.Text))
 			document.Children = append(document.Children, child)
 			for _, q := range paragraph.Questions {
-				questions = append(questions, question{q.Text, child.ID})
+				if strings.TrimSpace(q.Text) != "" {
+					questions = append(questions, question{q.Text, child.ID})
+				}
 			}
 		}
 		path := "/" + document.ID + ".sy"

@@ -2,9 +2,9 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -25,45 +25,29 @@ func fixed(arguments args, evidence string) func(int) (args, string) {
 }
 
 func searching(argument string, terms []string) func(int) (args, string) {
-	return func(round int) (args, string) { return args{argument: pick(terms, round)}, "updated" }
-}
-
-// searchTerms finds words that readable notes hold: in a handful of blocks, in thousands, in a few titles, and as tags.
-func (w workspace) searchTerms() (rare, common, titled, tags []string) {
-	find := func(pattern, condition string, most int, term func(int) string) (terms []string) {
-		for i := 0; i < 200 && len(terms) < 10; i++ {
-			boxes := w.column(fmt.Sprintf("SELECT iif(type = 'l' OR markdown LIKE '%%((%%', '', box) AS value FROM blocks WHERE "+pattern+" AND %s LIMIT %d", term(i), condition, most+1))
-			if len(boxes) <= most && slices.Contains(boxes, w.work) {
-				terms = append(terms, term(i))
-			}
-		}
-		if len(terms) == 0 {
-			check(errors.New("the workspace is too small to search"))
-		}
-		return terms
-	}
-	rare = find("content LIKE '%%%s%%'", "type <> 'i'", 8, func(i int) string { return word(5_000 + i*271) })
-	titled = find("content LIKE '%%%s%%'", "type = 'd'", 8, func(i int) string { return word(100 + i) })
-	tags = find("tag LIKE '%%#%s#%%'", "type <> 'i'", 1000, tagLabel)
-	for i := range 10 {
-		common = append(common, word(i))
-	}
-	return rare, common, titled, tags
+	return func(round int) (args, string) { return args{argument: pick(terms, round)}, "path" }
 }
 
 func (w workspace) reads() []read {
-	documents := w.documents(20)
-	rare, common, titled, tags := w.searchTerms()
+	documents, terms := w.documents(20), w.searchTerms()
+	// The longest word of a document's first paragraphs shows that the reply has its text.
+	var evidence []string
+	for _, id := range documents {
+		words := latinWord.FindAllString(strings.Join(w.column("SELECT content AS value FROM blocks WHERE type = 'p' AND tag = '' AND markdown = content AND root_id = '"+id+"' LIMIT 3"), " "), -1)
+		evidence = append(evidence, slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) }))
+	}
 	return []read{
 		{"list_notebooks", "list_notebooks", fixed(args{}, w.work)},
-		{"get_document_content", "get_document_content", func(round int) (args, string) { return args{"document_id": pick(documents, round)}, word(0) }},
-		{"search: rare word", "unified_search", searching("content", rare)},
-		{"search: common word", "unified_search", searching("content", common)},
-		{"search: filename", "unified_search", searching("filename", titled)},
-		{"search: tag", "unified_search", searching("tag", tags)},
+		{"get_document_content", "get_document_content", func(round int) (args, string) {
+			return args{"document_id": pick(documents, round)}, pick(evidence, round)
+		}},
+		{"search: rare word", "unified_search", searching("content", terms.rare)},
+		{"search: common word", "unified_search", searching("content", terms.common)},
+		{"search: filename", "unified_search", searching("filename", terms.titled)},
+		{"search: tag", "unified_search", searching("tag", terms.tags)},
 		{"tree, depth 2", "get_document_tree", fixed(args{"id": w.work, "depth": 2}, "children")},
 		{"recent documents", "get_recently_updated_documents", fixed(args{}, "updated")},
-		{"list_all_tags", "list_all_tags", fixed(args{}, tags[0])},
+		{"list_all_tags", "list_all_tags", fixed(args{}, "document_count")},
 	}
 }
 
@@ -91,10 +75,22 @@ func (c *toolsCommand) Run(s setting) error {
 		results.row(job.label, took[0], took[1], took[2], took[0]/took[1], took[0]/took[2])
 	}
 	results.row("geometric mean", "", "", "", geometricMean(restRatios), geometricMean(mcpRatios))
-	if results.Flush(); !c.ReadsOnly {
+	results.Flush()
+	if c.question(w, g.overREST); !c.ReadsOnly {
 		c.appends(w, g.overREST, overMCP, peer)
 	}
 	return nil
+}
+
+// question times searches that no one block satisfies, beside SiYuan's own search for a common word.
+func (c *toolsCommand) question(w workspace, overREST toolCaller) {
+	terms := w.searchTerms()
+	took := interleave(max(c.Rounds/5, 10), read{"", "unified_search", func(round int) (args, string) {
+		return args{"content": pick(terms.questions, round)}, `"partial"`
+	}}.by(overREST), func(round int) { w.post("/api/search/fullTextSearchBlock", args{"query": pick(terms.common, round)}) })
+	results := newTable("median ms", "a question", "SiYuan's search for a common word", "ratio")
+	results.row("", took[0], took[1], took[0]/took[1])
+	results.Flush()
 }
 
 const appendingAgents = 16

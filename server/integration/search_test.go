@@ -13,6 +13,7 @@ import (
 )
 
 type hits struct {
+	Match      string      `json:"match"`
 	Results    []tools.Hit `json:"results"`
 	NextCursor string      `json:"next_cursor"`
 }

@@ -5,9 +5,8 @@ import (
 	"context"
 	"path"
 
-	"github.com/go-json-experiment/json"
-
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/content"
 	"gatewayd/server/notes/query/search"
 	"gatewayd/server/problem"
 )
@@ -16,8 +15,6 @@ const (
 	defaultHits = 10
 	// deepestHit bounds paging, since every page ranks all that come before it.
 	deepestHit = 20_000
-	// hitPageBytes keeps a page below the size at which clients cut a result.
-	hitPageBytes = 32_000
 	// shortestHit is the size of a hit with no text.
 	shortestHit = 180
 )
@@ -57,22 +54,16 @@ func (t *Table) hits(ctx context.Context, grant *guard.Grant, page HitPage, firs
 	if offset > deepestHit {
 		return list, problem.Invalid("paging ends after %d results; narrow the request", deepestHit)
 	}
-	limit := min(cmp.Or(page.Limit, defaultHits), hitPageBytes/shortestHit)
+	limit := min(cmp.Or(page.Limit, defaultHits), content.PageBytes/shortestHit)
 	found, err := first(offset + limit + 1)
 	if err != nil {
 		return list, err
 	}
-	size := 0
-	for i, row := range found[min(offset, len(found)):] {
-		hit := Hit{
+	for _, row := range found[min(offset, len(found)):] {
+		list.Results = append(list.Results, Hit{
 			ID: row.ID, Name: path.Base(row.TitlePath), Path: row.TitlePath, Content: row.Snippet(row.Content), Labels: row.Snippet(row.Labels),
 			Type: row.Type, Updated: row.Updated, DocumentID: row.DocumentID, NotebookID: row.NotebookID, TaskID: row.TaskID,
-		}
-		encoded, _ := json.Marshal(hit) // only its length is wanted
-		if size += len(encoded) + 1; size > hitPageBytes && i > 0 {
-			limit = min(limit, i)
-		}
-		list.Results = append(list.Results, hit)
+		})
 	}
 	if list.Results, list.More = cut(list.Results, offset, limit); len(list.Results) == 0 {
 		if unusable := grant.Unusable(ctx); unusable != nil {

@@ -49,8 +49,10 @@ func (v view) shown(t table, row, column, ownText string) string {
 	// A container's fcontent and length are those of its first block, which may be a database.
 	noCells := row + ".markdown NOT" + holdsDatabase
 	switch {
-	case column == "own_text" && v.Unrestricted:
+	case (column == "own_text" || column == "plain_text") && v.Unrestricted:
 		return "1"
+	case column == "plain_text":
+		return hasNoRef(row)
 	case column == "own_text":
 		return "iif(" + notForeign + " AND " + ownText + ",1,0)"
 	case v.Unrestricted || t.unchecked:
@@ -96,6 +98,15 @@ func (v view) ownText(t table, row string) string {
 			" ELSE " + v.vouchedFor(markdown, row) + " END"
 	}
 	return "1"
+}
+
+// hasNoRef is the case of ownText that is quick to compile: a block, other than a container, with no sign of any ref.
+func hasNoRef(block string) string {
+	markdown, spans := block+".markdown", "EXISTS (SELECT 1 FROM main.spans WHERE root_id="+block+".root_id"
+	return "CASE WHEN " + block + ".type NOT IN ('p','h','t','d') THEN " + block + ".type IN (" + printedTypes + ")" +
+		" WHEN " + markdown + " GLOB '*((*' OR " + markdown + " GLOB '*<span*' THEN 0" +
+		" WHEN " + spans + ") THEN NOT " + spans + " AND block_id=" + block + ".id AND instr(type,'block-ref'))" +
+		" ELSE NOT (" + concealsRef(block) + ") END"
 }
 
 // isUnprinted tells whether a ref leaves no trace in Markdown, so that nothing can vouch for it. It is then in a document's

@@ -32,6 +32,10 @@ func TestScopedTablesHaveTheReadableRowsWithBorrowedTextBlanked(t *testing.T) {
 		got, err := whole.ask(byID, layout.scope, everyRow)
 		must(t, err)
 		same(t, layout.name+": by id", sorted(lines(got.Rows)), sorted(lines(readable.query(t, byID))))
+		const plainButBorrowed = "SELECT id FROM unchecked_blocks WHERE plain_text AND NOT own_text"
+		if rows := whole.query(t, own(t, layout.scope, plainButBorrowed, sqlscope.ManyRows)); len(rows) > 0 {
+			t.Errorf("%s: plain_text clears borrowed text in %v", layout.name, rows)
+		}
 		same(t, layout.name+": own_text",
 			column(whole.query(t, own(t, layout.scope, "SELECT id FROM unchecked_blocks WHERE own_text ORDER BY 1", sqlscope.ManyRows)), "id"),
 			column(readable.query(t, "SELECT id FROM blocks WHERE content<>'' ORDER BY 1"), "id"))

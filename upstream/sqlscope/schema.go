@@ -86,7 +86,7 @@ var tables = [...]table{
 
 	{name: "documents", columns: blockColumns, source: "blocks", documentsOnly: true, unchecked: true,
 		filter: func(row string) string { return isDocument(row) + " AND " + row + ".id<>" + row + ".box" }},
-	{name: "unchecked_blocks", columns: blockColumns, source: "blocks", unchecked: true, computed: "own_text"},
+	{name: "unchecked_blocks", columns: blockColumns, source: "blocks", unchecked: true, computed: "own_text plain_text"},
 }
 
 // tableIndex returns the position in tables of a lower-case name that a caller may use, or -1.

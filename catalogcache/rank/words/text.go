@@ -120,6 +120,12 @@ func (a *Analyser) Stem(word string) string {
 func (a *Analyser) Beginnings(word string) []string {
 	stem := a.Stem(word)
 	var beginnings []string
+	// Two letters would be too short a beginning for "try" and "tried", or one for "die" and "dying".
+	if len(stem) == 3 && stem[1:] == "ie" {
+		beginnings = []string{stem, stem[:1] + "ying"}
+	} else if len(stem) == 3 && stem[2] == 'i' {
+		beginnings = []string{stem, stem[:2] + "y"}
+	}
 	for _, form := range append([]string{word}, a.irregular[stem]...) {
 		shared := 0
 		for shared < min(len(form), len(stem)) && form[shared] == stem[shared] {

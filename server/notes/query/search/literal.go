@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,69 +12,104 @@ import (
 	"gatewayd/upstream/sqlscope"
 )
 
+// Ranking every match of a common word would cost a pass over all blocks. So a word that is common among the
+// newest blocks has its newest matches ranked first, with all titles, and the older ones follow on later pages.
 const (
-	// newestMatches is how many matches in each part of the index are ranked at first. Ranking every match of a common
-	// word would cost a pass over all blocks, so the older ones follow on later pages.
-	newestMatches = 96
+	newestBlocks             = 2048
+	fewestNewest, mostNewest = 24, 64
 	// wholeWordScore outweighs all else, and so tells a hit that holds the words as whole words.
 	wholeWordScore = 200
 )
 
+// match is a hit that may yet turn out to hold borrowed text.
+type match struct {
+	Hit
+	// Plain is 1 if it cannot.
+	Plain int `json:"plain"`
+	// Among is the number of matches in its source.
+	Among int `json:"among"`
+}
+
 // literal finds the blocks that hold all the words.
 func (f *finder) literal(ctx context.Context, count int) ([]Hit, error) {
-	if f.text == "" {
-		hits, _, err := f.ranked(ctx, count, false)
-		return hits, err
+	lookup := piecesOfAll(f.words).match()
+	if f.byTag() {
+		lookup = sqlscope.Literal(`tag:"#"`)
 	}
-	hits, more, err := f.ranked(ctx, count, true)
-	if err != nil || !more {
-		return hits, err
+	sources := f.sources(lookup)
+	if len(sources) == 1 || f.text == "" {
+		found, err := f.best(ctx, sources, count)
+		return f.merge(count, found...), err
 	}
-	// An older block with the whole word must not stand behind one that has it only inside a longer word.
-	if hits = slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Score < wholeWordScore }); len(hits) == count {
-		return hits, nil
+
+	first, err := f.best(ctx, []source{sources[0], f.newest()}, count)
+	if err != nil {
+		return nil, err
 	}
-	all, _, err := f.ranked(ctx, count, false)
-	hits = withoutRepeats(append(hits, all...))
+	var leading []Hit
+	if newest := first[1]; len(newest) > 0 && newest[0].Among >= fewestNewest {
+		// A title that has the word only inside a longer one must not stand before older blocks with the whole word.
+		leading = slices.DeleteFunc(f.merge(count, first...), func(hit Hit) bool { return hit.Score < wholeWordScore })
+		if len(leading) == count {
+			return leading, nil
+		}
+	}
+	rest, err := f.best(ctx, sources[1:], count)
+	hits := withoutRepeats(append(leading, f.merge(count, append(rest, first[0])...)...))
 	return hits[:min(len(hits), count)], err
 }
 
-// ranked gives the best count of all matches, or of the newest ones. more says that some were left unranked.
-func (f *finder) ranked(ctx context.Context, count int, newestOnly bool) (hits []Hit, more bool, err error) {
-	words, match := strings.Fields(f.text), piecesOfAll(strings.Fields(f.text)).match()
-	if f.byTag() {
-		match = sqlscope.Literal(`tag:"#"`)
+// newest has only blocks that hold no ref, so that hidden text has no say in which are ranked.
+func (f *finder) newest() source {
+	return source{
+		from: fmt.Sprintf("(SELECT rowid AS newest FROM unchecked_blocks ORDER BY rowid DESC LIMIT %d) CROSS JOIN unchecked_blocks b ON b.rowid = newest", newestBlocks),
+		text: "b.content", where: f.kind, last: holdsWhole("b.content", f.words) + " AND b.plain_text", most: mostNewest,
 	}
-	groups := f.sources(match)
+}
+
+// best gives the first count matches of each source. Testing a block for borrowed text is costly even to compile,
+// so that is left out, and made up for if any of the matches holds a ref.
+func (f *finder) best(ctx context.Context, sources []source, count int) ([][]match, error) {
+	found, err := f.matches(ctx, sources, count, "1")
+	var doubtful []string
+	for _, m := range slices.Concat(found...) {
+		if m.Plain == 0 {
+			doubtful = append(doubtful, m.ID)
+		}
+	}
+	if err != nil || len(doubtful) == 0 {
+		return found, err
+	}
 	type row struct {
-		Hit
-		Ranked int `json:"ranked"`
+		ID      string `json:"id"`
+		Content string `json:"content"`
 	}
-	read := query.Scan[row]
-	if newestOnly || f.documentsOnly || f.byTag() {
-		read = query.Lookup[row]
+	own, err := query.Lookup[row](ctx, f.reader, "SELECT id, content FROM unchecked_blocks WHERE id IN ("+sqlscope.Literals(doubtful)+") AND own_text")
+	// The text is compared because the block may have changed in between.
+	if err != nil || !slices.ContainsFunc(slices.Concat(found...), func(m match) bool { return m.Plain == 0 && !slices.Contains(own, row{m.ID, m.Content}) }) {
+		return found, err
 	}
-	parts, err := scanAll(ctx, f.reader, read, statements(groups, func(from source) string {
-		matches := "SELECT b.rowid AS r, b.id, b.updated, " + score(from.text, words) + " AS score" + f.rows(from, holdsAll(from.text, words), "b.own_text")
-		if newestOnly && from.newestFirst != "" {
-			matches += fmt.Sprintf(" ORDER BY %s LIMIT %d", from.newestFirst, newestMatches)
-		}
-		return matches
-	}, func(matches string) string {
-		return fmt.Sprintf(`WITH matches AS MATERIALIZED (%s)
-			SELECT %s, score, (SELECT count(*) FROM matches) AS ranked
-			FROM (SELECT r, max(score) AS score FROM matches GROUP BY id ORDER BY 2 DESC, updated DESC, id LIMIT %d)
-			CROSS JOIN unchecked_blocks b ON b.rowid = r`, matches, hitColumns, count)
-	}))
-	for i, rows := range parts {
-		for _, row := range rows {
-			row.Words = append(slices.Clip(words), f.tag)
-			hits, more = append(hits, row.Hit), more || groups[i][0].newestFirst != "" && row.Ranked >= newestMatches
-		}
+	return f.matches(ctx, sources, count, "b.own_text")
+}
+
+// matches tests shown only on the leading rows. The inner LIMIT keeps their order, and the index can hold a block twice.
+func (f *finder) matches(ctx context.Context, sources []source, count int, shown string) ([][]match, error) {
+	return readEach(sources, func(from source) ([]match, error) {
+		return query.Lookup[match](ctx, f.reader, fmt.Sprintf(`WITH matches AS MATERIALIZED (SELECT b.rowid AS r, b.id, b.updated, %s AS score %s LIMIT %d)
+			SELECT DISTINCT %s, score, b.plain_text AS plain, (SELECT count(*) FROM matches) AS among
+			FROM (SELECT r, score FROM matches ORDER BY score DESC, updated DESC, id LIMIT -1) CROSS JOIN unchecked_blocks b ON b.rowid = r WHERE %s LIMIT %d`,
+			score(from.text, f.words), f.rows(from, holdsAll(from.text, f.words)), cmp.Or(from.most, -1), hitColumns, shown, count))
+	})
+}
+
+func (f *finder) merge(count int, parts ...[]match) (hits []Hit) {
+	for _, m := range slices.Concat(parts...) {
+		m.Words = append(slices.Clip(f.words), f.tag)
+		hits = append(hits, m.Hit)
 	}
 	slices.SortFunc(hits, bestFirst)
 	hits = withoutRepeats(hits)
-	return hits[:min(len(hits), count)], more, err
+	return hits[:min(len(hits), count)]
 }
 
 // score ranks whole words above parts of words, the phrase as typed above scattered words,
@@ -92,9 +128,13 @@ func score(text string, words []string) string {
 	if len(words) > 1 {
 		terms = append(terms, "20 * ("+sqlscope.Holds(text, phrase)+")")
 	}
+	return fmt.Sprintf("%s + iif(%s, %d, 0)", strings.Join(terms, " + "), holdsWhole(text, words), wholeWordScore)
+}
+
+func holdsWhole(text string, words []string) string {
 	whole := make([]string, len(words))
 	for i, word := range words {
 		whole[i] = beginsWord(text, word, true)
 	}
-	return fmt.Sprintf("%s + iif(%s, %d, 0)", strings.Join(terms, " + "), allOf(whole...), wholeWordScore)
+	return allOf(whole...)
 }

@@ -55,12 +55,16 @@ func (f *finder) candidates(ctx context.Context, terms []term) (map[int]*candida
 	}
 	// The kernel is slow to encode many rows, so they come as the lines of one value. OFFSET keeps SQLite from
 	// working out the terms twice.
-	parts, err := scanAll(ctx, f.reader, query.Scan[row], statements(f.sources(piecesOfAny(spellings).match()), func(from source) string {
-		return "SELECT b.rowid AS r, " + termsIn(from.text, terms) + " AS terms" + f.rows(from) + " LIMIT -1 OFFSET 0"
-	}, func(rows string) string {
-		return `SELECT group_concat(printf('%d %d %d %s %s %s', r, terms, octet_length(b.content), b.root_id, b.parent_id, iif(b.type IN ('d', 'h'), b.id, '')),
-			char(10)) AS lines FROM (` + rows + `) CROSS JOIN unchecked_blocks b ON b.rowid = r WHERE terms AND b.own_text`
-	}))
+	parts, err := readEach(f.sources(piecesOfAny(spellings).match()), func(from source) ([]row, error) {
+		read := query.Scan[row]
+		if from.text == labelledText {
+			read = query.Lookup[row]
+		}
+		return read(ctx, f.reader, `SELECT group_concat(printf('%d %d %d %s %s %s',
+				r, terms, octet_length(b.content), b.root_id, b.parent_id, iif(b.type IN ('d', 'h'), b.id, '')), char(10)) AS lines
+			FROM (SELECT b.rowid AS r, `+termsIn(from.text, terms)+" AS terms"+f.rows(from)+` LIMIT -1 OFFSET 0)
+			CROSS JOIN unchecked_blocks b ON b.rowid = r WHERE terms AND b.own_text`)
+	})
 	candidates := map[int]*candidate{}
 	for _, part := range slices.Concat(parts...) {
 		for line := range strings.Lines(part.Lines) {

@@ -45,7 +45,8 @@ type Hit struct {
 }
 
 const hitColumns = `b.id, b.root_id, b.box, b.hpath, b.type, b.updated, b.content, trim(` + labels + `) AS labels,
-	(SELECT task.id FROM blocks task WHERE task.id = iif(b.type = 'i', b.id, b.parent_id) AND task.type = 'i' AND task.subtype = 't') AS task_id`
+	(SELECT task.id FROM unchecked_blocks task
+		WHERE task.id = iif(b.type = 'i', b.id, b.parent_id) AND task.type = 'i' AND task.subtype = 't') AS task_id`
 
 // Result is hits, best first.
 type Result struct {
@@ -74,7 +75,8 @@ func (f *finder) find(ctx context.Context, count int, exact bool) (Result, error
 type finder struct {
 	reader *query.Reader
 	// text is what ranks the hits: the query's text, or else its title.
-	text string
+	text  string
+	words []string
 	// conditions hold for every hit.
 	conditions []string
 	// kind is the condition on the type of a hit that is no document.
@@ -96,26 +98,26 @@ func newFinder(reader *query.Reader, q Query, ignored []string) *finder {
 	}
 	switch {
 	case f.byTag():
-		f.conditions = append(f.conditions, hasTag(q.Tag))
+		f.conditions, f.kind = append(f.conditions, hasTag(q.Tag)), "(b.type = 'd' OR "+f.kind+")"
 	case q.Tag != "":
 		f.conditions = append(f.conditions, "("+hasTag(q.Tag)+" OR "+inDocuments(hasTag(q.Tag))+")")
 	case f.text == "" && (len(q.Types) == 0 || slices.Equal(q.Types, []string{"d"})):
 		f.documentsOnly, f.text = true, q.Title
-		return f
 	}
-	if title := strings.Fields(q.Title); len(title) > 0 {
+	if title := strings.Fields(q.Title); len(title) > 0 && !f.documentsOnly {
 		f.conditions = append(f.conditions, inDocuments(holdsAll(labelledText, title)))
 	}
+	f.words = strings.Fields(f.text)
 	return f
 }
 
-// scanAll runs statements side by side, on as many of the kernel's cores, and gives the rows of each.
-func scanAll[Row any](ctx context.Context, reader *query.Reader, read func(context.Context, *query.Reader, string) ([]Row, error), statements []string) ([][]Row, error) {
-	rows := make([][]Row, len(statements))
+// readEach runs a statement for each source, side by side, and gives the rows of each.
+func readEach[Row any](sources []source, read func(source) ([]Row, error)) ([][]Row, error) {
+	rows := make([][]Row, len(sources))
 	var group errgroup.Group
-	for i, statement := range statements {
+	for i, from := range sources {
 		group.Go(func() (err error) {
-			rows[i], err = read(ctx, reader, statement)
+			rows[i], err = read(from)
 			return err
 		})
 	}

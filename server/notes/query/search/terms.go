@@ -128,38 +128,32 @@ func (q *question) addChinese(run []rune) {
 	}
 }
 
-// passage is folded text with its words.
-type passage struct {
-	text   string
-	tokens []words.Token
-}
-
-func newPassage(text string) passage {
-	text = words.Fold(text)
-	tokens := words.Tokenise(nil, text, func(string) string { return "" })
-	return passage{text, slices.DeleteFunc(tokens, func(t words.Token) bool { return t.Han })}
-}
-
 // longBeginning is the length from which two words that begin alike are taken to be related: "transcribe" and "transcript".
 const longBeginning = 6
 
-// offsets gives the places at which the passage has the term.
-func (p passage) offsets(t term) (offsets []int) {
-	if t.stem == "" {
-		for from := 0; ; {
-			at := strings.Index(p.text[from:], t.spellings[0])
-			if at < 0 {
-				return offsets
+// usesIn counts the term in folded text, and gives a spelling of it that occurs there.
+func (t term) usesIn(text string) (count int, found string) {
+	for _, spelling := range t.spellings {
+		for from := 0; ; from += len(spelling) {
+			next := strings.Index(text[from:], spelling)
+			if next < 0 {
+				break
 			}
-			offsets, from = append(offsets, from+at), from+at+len(t.spellings[0])
-		}
-	}
-	for _, token := range p.tokens {
-		for _, beginning := range t.spellings {
-			if strings.HasPrefix(token.Text, beginning) && (len(beginning) >= longBeginning || words.Load().Stem(token.Text) == t.stem) {
-				offsets = append(offsets, token.Start)
+			if from += next; t.stem == "" || t.isWordAt(text, from, spelling) {
+				count, found = count+1, spelling
 			}
 		}
 	}
-	return offsets
+	return count, found
+}
+
+func (t term) isWordAt(text string, start int, beginning string) bool {
+	if before, _ := utf8.DecodeLastRuneInString(text[:start]); words.IsWordRune(before) {
+		return false
+	}
+	word := text[start:]
+	if end := strings.IndexFunc(word, func(r rune) bool { return !words.IsWordRune(r) }); end >= 0 {
+		word = word[:end]
+	}
+	return len(beginning) >= longBeginning || words.Load().Stem(word) == t.stem
 }
