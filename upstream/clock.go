@@ -48,6 +48,10 @@ func (c *Client) readClock(ctx context.Context, route *route) error {
 	}
 	_, offset := told.Zone()
 	reading := &clock{zone: time.FixedZone("", offset), readAt: time.Now()}
+	// Our own zone, if it agrees, also knows the offsets of other dates.
+	if _, ours := told.Local().Zone(); ours == offset {
+		reading.zone = time.Local
+	}
 	// A time between the question and the answer shows no difference, however slow the call was.
 	if told.Before(asked.Add(-time.Millisecond)) || told.After(reading.readAt) {
 		reading.ahead = told.Sub(reading.readAt)

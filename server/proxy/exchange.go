@@ -159,14 +159,6 @@ func (x *exchange) fail(r *http.Request, err error) {
 	problem.Write(x.w, r, err)
 }
 
-// fetchWithSecondDecision makes the call as a write under a second decision, for a need that shows only in what the kernel holds.
-func fetchWithSecondDecision[Data any](x *exchange, need guard.Request, arguments any) (Data, error) {
-	need.Operation, need.Writes, x.request.Writes = x.endpoint.Path, true, true
-	return guard.Do(x.ctx, x.guard, x.grant.Caller, need, func(context.Context, *guard.Grant) (Data, error) {
-		return fetch[Data](x, arguments)
-	})
-}
-
 // nothingHappened reports that the kernel answered code 0 without doing the work.
 func (x *exchange) nothingHappened(observed string) error {
 	return upstream.NothingHappened(x.endpoint.Path, observed)

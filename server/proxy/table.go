@@ -108,26 +108,3 @@ func fileRows() []*Endpoint {
 		row("/api/file/readDir", ifRestricted(readFolder), Rule{Note: "Only under `/data/<notebook id>/`. Under rules on pages, only documents that you may know of."}),
 	}
 }
-
-func databaseRows() []*Endpoint {
-	changing, removing, rendering := Rule{Every: audit.Write, Writes: true}, Rule{Every: audit.Destructive, Writes: true}, Rule{Every: audit.Read | audit.Write, Writes: true}
-	return []*Endpoint{
-		row("/api/av/searchAttributeView", ifRestricted(searchDatabases), Rule{Any: audit.Read, Note: "Restricted: only databases that no hidden notebook shows."}),
-		row("/api/av/renderAttributeView", renderDatabase, Rule{Every: audit.Read, Note: "Creating a missing database also needs W on every notebook."}),
-		row("/api/av/getAttributeView", passThrough[readsDatabase], Rule{Every: audit.Read}),
-		row("/api/av/getAttributeViewPrimaryKeyValues", passThrough[primaryKeyQuery], Rule{Every: audit.Read}),
-		row("/api/av/getAttributeViewFilterSort", passThrough[viewQuery], Rule{Every: audit.Read}),
-		row("/api/av/addAttributeViewKey", passThrough[newField], changing),
-		row("/api/av/sortAttributeViewKey", passThrough[fieldOrder], changing),
-		row("/api/av/sortAttributeViewViewKey", passThrough[viewFieldOrder], changing),
-		row("/api/av/addAttributeViewBlocks", passThrough[newRows], Rule{Every: audit.Write, Writes: true, Note: "A bound block also needs R."}),
-		row("/api/av/setAttributeViewBlockAttr", setCell, Rule{Every: audit.Write, Writes: true, Note: "Restricted: the reply has no `data`."}),
-		row("/api/av/batchSetAttributeViewBlockAttrs", passThrough[cellChanges], changing),
-		row("/api/av/setAttrViewFilters", passThrough[viewRules], changing),
-		row("/api/av/setAttrViewSorts", passThrough[viewRules], changing),
-		row("/api/av/setAttrViewGroup", passThrough[viewGrouping], rendering),
-		row("/api/av/changeAttrViewLayout", passThrough[viewLayout], rendering),
-		row("/api/av/removeAttributeViewBlocks", passThrough[rowRemoval], removing),
-		row("/api/av/removeAttributeViewKey", passThrough[fieldRemoval], removing),
-	}
-}

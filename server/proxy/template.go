@@ -8,6 +8,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/upstream"
 )
 
 const (
@@ -15,15 +16,6 @@ const (
 	// maxGrowth bounds by how much a plain template can multiply its own text in the kernel's memory.
 	maxGrowth = 4096
 )
-
-// plainFunctions read nothing but their arguments and the clock, and none makes text much longer than it was given.
-var plainFunctions = strings.Fields(`
-	now date dateInZone date_in_zone dateModify date_modify mustDateModify toDate mustToDate parseTime unixEpoch htmlDate htmlDateInZone ago duration durationRound
-	Weekday WeekdayCN WeekdayCN2 ISOWeek ISOYear ISOMonth ISOWeekDate
-	add add1 sub mul div mod max min addf subf mulf divf floor ceil round pow powf log logf int int64 float64 atoi toString
-	and or not eq ne lt le gt ge len index list first last default empty coalesce ternary
-	lower upper title trim trimAll trimPrefix trimSuffix trunc substr nospace contains hasPrefix hasSuffix runeCount wordCount
-	cat print printf replace`)
 
 // smallFormat has only verbs that print one argument each, at a width below 100.
 var smallFormat = regexp.MustCompile(`^([^%]|%[-+0 ]?\d{0,2}(\.\d)?[dfsv%])*$`)
@@ -71,7 +63,7 @@ func (c *templateCheck) plain(node parse.Node) bool {
 	case *parse.TextNode, *parse.StringNode, *parse.NumberNode, *parse.BoolNode:
 		return true
 	case *parse.IdentifierNode:
-		return slices.Contains(plainFunctions, node.Ident)
+		return slices.Contains(upstream.PlainTemplateFunctions, node.Ident)
 	case *parse.VariableNode:
 		return areTimeMethods(node.Ident[1:]) && c.mayGrow(2)
 	case *parse.ChainNode:

@@ -77,6 +77,15 @@ var endpoints = map[string]endpoint{
 	"/api/attr/getBlockAttrs": call((*Workspace).getBlockAttrs, "id"),
 	"/api/attr/setBlockAttrs": call((*Workspace).setBlockAttrs, "id", "attrs"),
 
+	"/api/av/getAttributeView":                            call((*Workspace).getAttributeView, "id"),
+	"/api/av/renderAttributeView":                         call((*Workspace).renderAttributeView, "id"),
+	"/api/av/getMirrorDatabaseBlocks":                     call((*Workspace).getMirrorDatabaseBlocks, "avID"),
+	"/api/av/addAttributeViewKey":                         call(inDatabase((*Workspace).addColumn), "keyID", "keyName", "keyType", "keyIcon", "previousKeyID"),
+	"/api/av/addAttributeViewBlocks":                      call(inDatabase((*Workspace).addRows), "srcs"),
+	"/api/av/removeAttributeViewBlocks":                   call(inDatabase((*Workspace).removeRows), "srcIDs"),
+	"/api/av/batchSetAttributeViewBlockAttrs":             call(inDatabase((*Workspace).setCells), "values"),
+	"/api/av/appendAttributeViewDetachedBlocksWithValues": call(inDatabase((*Workspace).appendRows), "blocksValues"),
+
 	"/api/tag/getTag":           bare((*Workspace).getTag),
 	"/api/tag/renameTag":        call((*Workspace).renameTag, "oldLabel", "newLabel"),
 	"/api/tag/removeTag":        call((*Workspace).removeTag, "label"),

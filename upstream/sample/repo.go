@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -23,6 +24,7 @@ type contents struct {
 	Notebooks []*notebook // oldest first
 	Docs      []*document // oldest first
 	Assets    map[string][]byte
+	Databases map[string]jsontext.Value
 }
 
 type snapshot struct {

@@ -10,6 +10,7 @@ import (
 
 // stepKinds has every kind of step, by the name under which it is stored. A name, once released, stays.
 var stepKinds = map[string]reflect.Type{
+	"database":     reflect.TypeFor[EditDatabase](),
 	"append":       reflect.TypeFor[Append](),
 	"attributes":   reflect.TypeFor[SetAttributes](),
 	"create":       reflect.TypeFor[Create](),
