@@ -8,6 +8,7 @@ services:
       SIYUAN_API_URL: http://siyuan:6806
       # Empty on the first start, when SiYuan has yet to make its token.
       SIYUAN_TOKEN: ${SIYUAN_TOKEN:-}
+      TZ: ${TZ}
     ports:
       - 127.0.0.1:6807:6807
     networks: [outside, kernel]
