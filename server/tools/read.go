@@ -2,9 +2,7 @@ package tools
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/88250/lute/ast"
 
@@ -36,7 +34,6 @@ type documentContent struct {
 	Attributes map[string]string `json:"attributes,omitempty" doc:"Such as tags, alias and custom-…; on the first page."`
 	Content    string            `json:"content"`
 	Version    string            `json:"version" doc:"For update_document's expected_version. Only the last page's allows an overwrite."`
-	Note       string            `json:"note,omitzero"`
 	More
 }
 
@@ -72,7 +69,7 @@ func (t *Table) getDocumentContent() *Tool {
 			Cursor: arguments.Cursor, StartID: arguments.HeadingID, SectionOnly: arguments.SectionOnly,
 			Layout: content.Layout{MaxChars: arguments.MaxChars, IncludeIDs: arguments.IncludeBlockIDs},
 		})
-		result := documentContent{documentHeader: header, Content: page.Markdown, Version: page.Version, Note: databaseNote(page), More: More{page.NextCursor}}
+		result := documentContent{documentHeader: header, Content: page.Markdown, Version: page.Version, More: More{page.NextCursor}}
 		if arguments.Cursor == "" {
 			result.Attributes = ownerAttributes(shown)
 		}
@@ -89,24 +86,6 @@ func ownerAttributes(root *ast.Node) map[string]string {
 		}
 	}
 	return attributes
-}
-
-// databaseNote stands beside the content, so that it is not written back with it.
-func databaseNote(page content.Page) string {
-	const mostNamed = 20
-	var ids []string
-	for _, top := range page.Blocks {
-		for block := range document.Blocks(top) {
-			if block.Type == ast.NodeAttributeView && len(ids) < mostNamed {
-				ids = append(ids, block.ID)
-			}
-		}
-	}
-	if len(ids) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("Each NodeAttributeView line is a database. Open it with get_database; block_id, in order: %s. Keep the line when you write back.",
-		strings.Join(ids, ", "))
 }
 
 const (

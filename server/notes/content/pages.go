@@ -40,8 +40,6 @@ type Page struct {
 	Markdown, NextCursor string
 	// Version allows an overwrite only on the last page of a read from the top.
 	Version string
-	// Blocks are those that the page has, in whole or in part.
-	Blocks []*ast.Node
 }
 
 // position is where a page starts: at a block, and at a byte of its Markdown.
@@ -80,7 +78,7 @@ func (f *Filter) Page(grant *guard.Grant, shown *ast.Node, request PageRequest) 
 	if !ok {
 		return Page{}, ErrBadCursor
 	}
-	page := Page{Markdown: markdown, Version: partPrefix + partVersion, Blocks: blocks[start.block : next.block+min(next.offset, 1)]}
+	page := Page{Markdown: markdown, Version: partPrefix + partVersion}
 	last := next.block == len(blocks)
 	whole := last && fromTop && start == position{}
 	switch {
