@@ -18,7 +18,7 @@ var inertElements = strings.Fields(`a abbr address article aside audio b bdi bdo
 	table tbody td tfoot th thead time tr tt u ul var video wbr`)
 
 var inertHTMLAttributes = strings.Fields(`align allow allowfullscreen alt autoplay border cellpadding cellspacing class color colspan
-	contenteditable controls datetime dir face frameborder framespacing height id lang loading loop max min muted name open
+	contenteditable controls datetime dir face frameborder framespacing height id lang loading loop markdown max min muted name open
 	referrerpolicy rel rowspan sandbox scope scrolling size span spellcheck start target title type valign value width`)
 
 // A name such as "String" in List<String> is no element of HTML's, and a browser ignores it.
