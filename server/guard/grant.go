@@ -21,11 +21,8 @@ type Grant struct {
 	access  audit.Access
 	request Request
 	// ask has the letters, of all that the call has needed so far, that wait for the owner.
-	ask         audit.Permissions
-	locations   map[string]upstream.Location
-	contentHint string
-	// permitted has the content's links that passed on the caller's own permissions.
-	permitted map[link]bool
+	ask       audit.Permissions
+	locations map[string]upstream.Location
 
 	record trail.Record
 	// success is the outcome if no error comes.

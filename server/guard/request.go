@@ -5,7 +5,6 @@ package guard
 import (
 	"gatewayd/audit"
 	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
 )
 
 // Surface is the way by which a call came in.
@@ -69,14 +68,6 @@ func (t Target) misplaces(location upstream.Location) bool {
 	return t.Claimed.Notebook != "" && t.Claimed.Notebook != location.Notebook || t.Claimed.Path != "" && t.Claimed.Path != location.Path
 }
 
-// Content is text that a call will store. The refs, embeds and databases in it are targets too.
-type Content struct {
-	Text   string
-	Format kramdown.Format
-	// Host is a Target's id in the document being written, or empty for a new document.
-	Host string
-}
-
 // Request declares all that a call needs. One that declares nothing is denied.
 type Request struct {
 	// Operation is a name from the tool or endpoint table, never the caller's own text.
@@ -87,7 +78,6 @@ type Request struct {
 	// Narrower names, for a denial, a call that does the job without Every: "batch_replace_tag with notebook_id".
 	Narrower string
 	Targets  []Target
-	Contents []Content
 	// Writes puts the record on disk before the call goes on.
 	Writes bool
 	DryRun bool

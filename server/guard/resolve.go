@@ -8,7 +8,6 @@ import (
 	"gatewayd/audit"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
-	"gatewayd/upstream/kramdown"
 )
 
 // resolution turns one Request into a Requirement on places, and gathers what the decision must know of SiYuan.
@@ -35,9 +34,7 @@ func (g *Grant) decide(ctx context.Context, request Request) error {
 	g.addToRecord(r.need, decision)
 	if !decision.Allowed {
 		g.guard.countDenial(g.Caller, decision)
-		denial := problem.Denied(decision)
-		denial.Detail += g.contentHint
-		return denial
+		return problem.Denied(decision)
 	}
 	if g.ask |= decision.Ask; g.Held() && g.writes() && !g.request.Holdable {
 		return problem.New(problem.NotOffered,
@@ -142,37 +139,20 @@ func (r *resolution) resolve(ctx context.Context, request Request) error {
 	var actedOn, mentioned []string
 	for _, target := range request.Targets {
 		listed := target.Kind == NotebookOrBlock && r.grant.access.Rules.ListsNotebook(target.ID)
-		if target.ID != "" && target.Kind != Notebook && target.Kind != Place && !listed {
+		if _, known := r.grant.locations[target.ID]; target.Link && !known && len(request.Targets) > manyLinks {
+			mentioned = append(mentioned, target.ID)
+		} else if target.ID != "" && target.Kind != Notebook && target.Kind != Place && !listed {
 			actedOn = append(actedOn, target.ID)
-		}
-	}
-	links := make([][]link, len(request.Contents))
-	for i, content := range request.Contents {
-		links[i] = linksIn(kramdown.Scan(content.Text, content.Format))
-		for _, one := range links[i] {
-			if one.target != "" {
-				mentioned = append(mentioned, one.target)
-			}
 		}
 	}
 	if err := r.locate(ctx, actedOn, mentioned); err != nil {
 		return err
 	}
-	if err := r.addTargets(ctx, request.Targets); err != nil {
-		return err
-	}
-	if len(request.Contents) == 0 || !audit.Decide(audit.Requirement{Open: true, Needs: r.need.Needs}, r.grant.access, r.workspace).Allowed {
-		return nil
-	}
-	held := heldLinks{}
-	r.grant.permitted = map[link]bool{}
-	for i, content := range request.Contents {
-		if err := r.addLinks(ctx, links[i], content.Host, held); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.addTargets(ctx, request.Targets)
 }
+
+// manyLinks is where the targets of links are taken from the index in one query, and not confirmed one by one.
+const manyLinks = 64
 
 // locate replaces what the grant knew of these ids.
 func (r *resolution) locate(ctx context.Context, actedOn, mentioned []string) error {
@@ -258,11 +238,6 @@ func (r *resolution) placeOf(ctx context.Context, target Target) (upstream.Locat
 		return upstream.Location{}, nil
 	}
 	return location, nil
-}
-
-// require adds a need of written content.
-func (r *resolution) require(id string, location upstream.Location, needs audit.Permissions) {
-	r.need.Needs = append(r.need.Needs, audit.Need{ID: id, Place: audit.Place(location), Permissions: needs, Link: true})
 }
 
 func (r *resolution) isNotebook(ctx context.Context, id string) (bool, error) {

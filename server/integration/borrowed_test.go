@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"gatewayd/audit"
+	"gatewayd/server/notes/content"
 	"gatewayd/server/servertest"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 // scene is a World in which Private holds a paragraph that reads marker.
@@ -41,8 +42,8 @@ func (s *scene) write(markdown string) (document, block string) {
 }
 
 // writeOld is write for one block that was last changed years ago.
-func (s *scene) writeOld(markdown string) (document, block string) {
-	return s.write(fmt.Sprintf("%s\n{: id=\"%s\" updated=\"20200101000000\"}", markdown, kramdown.NewID(time.Date(2020, 1, 1, 0, 0, 0, 0, time.Local))))
+func (s *scene) writeOld(markdown string) (documentID, block string) {
+	return s.write(fmt.Sprintf("%s\n{: id=\"%s\" updated=\"20200101000000\"}", markdown, document.NewID(time.Date(2020, 1, 1, 0, 0, 0, 0, time.Local))))
 }
 
 func (s *scene) needsRealKernel(what string) {
@@ -102,7 +103,7 @@ func (s *scene) wantHidden(documents ...string) {
 func (s *scene) wantShown(document string) {
 	s.t.Helper()
 	s.Owner.Flush()
-	s.Tool("get_document_content", args{"document_id": document}).Want(http.StatusOK).Lacks(kramdown.Placeholder)
+	s.Tool("get_document_content", args{"document_id": document}).Want(http.StatusOK).Lacks(content.Placeholder)
 	for _, table := range []string{"blocks", "spans", "refs"} {
 		var got, want []args
 		statement := "SELECT content FROM " + table + " WHERE root_id='" + document + "' ORDER BY 1 LIMIT 1000"
@@ -145,7 +146,7 @@ func TestOrphanedAnchorsStayHidden(t *testing.T) {
 					var stored struct {
 						Kramdown string `json:"kramdown"`
 					}
-					s.Owner.Call("/api/block/getBlockKramdown", args{"id": block.ID, "mode": kramdown.Mode}, &stored)
+					s.Owner.Call("/api/block/getBlockKramdown", args{"id": block.ID, "mode": "textmark"}, &stored)
 					s.Owner.UpdateBlock(block.ID, stored.Kramdown)
 				}
 				s.wantHidden(host, second)
@@ -293,7 +294,7 @@ func TestALinkIntoAnUnreadableNotebookCostsNoFlush(t *testing.T) {
 	s := newScene(t)
 	host, _ := s.write(anchor(s.secret, marker))
 	paths := s.Tap.During(func() {
-		s.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, kramdown.Placeholder)
+		s.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, content.Placeholder)
 	})
 	if slices.Contains(paths, "/api/sqlite/flushTransaction") {
 		t.Errorf("the kernel saw %v", paths)
@@ -321,7 +322,7 @@ func TestAnchorsThatAnAgentTypedStayVisible(t *testing.T) {
 	_, list := s.write("- the budget for May")
 	host, block := s.writeOld("start")
 	typed := strings.Join([]string{anchor(document, "mine"), anchor(edited, "mine"), anchor(heading, "mine"), anchor(linking, "mine"), anchor(list, "budget"), "((" + list + "))"}, " ")
-	s.Tool("update_block", args{"block_id": block, "content": typed, "dry_run": true}).Want(http.StatusOK, "mine").Lacks(kramdown.Placeholder)
+	s.Tool("update_block", args{"block_id": block, "content": typed, "dry_run": true}).Want(http.StatusOK, "mine").Lacks(content.Placeholder)
 	s.Tool("update_block", args{"block_id": block, "content": typed}).Want(http.StatusOK)
 	s.wantShown(host)
 }
@@ -345,13 +346,13 @@ func TestKernelsAnchorCacheCannotBeMadeToTell(t *testing.T) {
 				s.Owner.Flush()
 			}
 			step(linking, anchor(borrower, "mine"))
-			step(borrower, anchor(s.secret, kramdown.Placeholder)+" edited")
+			step(borrower, anchor(s.secret, content.Placeholder)+" edited")
 			step(linking, "no link")
 			step(borrower, "clean")
 
 			rewrite(s, linking, anchor(borrower, "mine")).Want(http.StatusForbidden, "static form")
 			step(linking, "(("+borrower+` "mine")) `+anchor(harmless, "fine"))
-			s.Tool("get_document_content", args{"document_id": note}).Want(http.StatusOK, "mine").Lacks(marker, kramdown.Placeholder)
+			s.Tool("get_document_content", args{"document_id": note}).Want(http.StatusOK, "mine").Lacks(marker, content.Placeholder)
 		})
 	}
 }

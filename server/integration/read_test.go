@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"gatewayd/audit"
+	"gatewayd/server/notes/content"
 	"gatewayd/server/servertest"
-	"gatewayd/upstream/kramdown"
 )
 
 type page struct {
@@ -51,8 +51,8 @@ func TestBorrowedTextIsNeitherReadNorFound(t *testing.T) {
 		w.Owner.UpdateBlock(secret, marker)
 		w.Owner.Eventually("the anchor is rewritten", func() bool { return strings.Contains(w.Owner.Kramdown(host), marker) })
 		for range 2 {
-			w.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, kramdown.Placeholder, "my label", "'public words'").Lacks(marker)
-			w.Tool("get_document_content", args{"document_id": second}).Want(http.StatusOK, kramdown.Placeholder).Lacks(marker, "first draft")
+			w.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, content.Placeholder, "my label", "'public words'").Lacks(marker)
+			w.Tool("get_document_content", args{"document_id": second}).Want(http.StatusOK, content.Placeholder).Lacks(marker, "first draft")
 			w.Owner.Flush()
 			w.Owner.IndexEmbed(blocks[2].ID)
 		}
@@ -170,7 +170,7 @@ func TestUserGuideIsReadAndSearchedInBothLanguages(t *testing.T) {
 		guides++
 		w.Allow(notebook.ID, audit.Read)
 		for _, document := range find(w.Client, "get_recently_updated_documents", args{"notebook_id": notebook.ID, "limit": 1000}).Results {
-			if got := read(w.Client, args{"document_id": document.ID}); got.Title != document.Content || strings.Contains(got.Content, kramdown.Placeholder) {
+			if got := read(w.Client, args{"document_id": document.ID}); got.Title != document.Content || strings.Contains(got.Content, content.Placeholder) {
 				t.Errorf("%s reads as %q, or has a hidden anchor", document.Path, got.Title)
 			}
 		}
@@ -207,7 +207,7 @@ func TestAnchorOutlivingItsTargetStaysHidden(t *testing.T) {
 			var stored struct {
 				Kramdown string `json:"kramdown"`
 			}
-			w.Owner.Call("/api/block/getBlockKramdown", args{"id": block.ID, "mode": kramdown.Mode}, &stored)
+			w.Owner.Call("/api/block/getBlockKramdown", args{"id": block.ID, "mode": "textmark"}, &stored)
 			w.Owner.UpdateBlock(block.ID, stored.Kramdown)
 		}
 		// Another ref keeps the document in the refs table.

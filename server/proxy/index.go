@@ -97,6 +97,3 @@ func mark(text string, found *regexp.Regexp) string {
 	}
 	return marked.String() + html.EscapeString(text[done:])
 }
-
-// databaseNames is the attribute in which the kernel names the databases that list a block, wherever they are.
-const databaseNames = "av-names"

@@ -160,6 +160,13 @@ func setNotebookConf(x *exchange, op *change.Operation, arguments *notebookConf)
 	if _, err := x.notes.Content.CheckAttributes(x.grant, held.Conf.shown(), arguments.Conf.shown()); err != nil {
 		return plan, nil, err
 	}
+	for _, savePath := range []*string{arguments.Conf.RefCreateSavePath, arguments.Conf.DocCreateSavePath, arguments.Conf.DailyNoteSavePath} {
+		if savePath != nil {
+			if err := x.notes.Content.CheckText(x.grant, "a save path", *savePath); err != nil {
+				return plan, nil, err
+			}
+		}
+	}
 	if arguments.Conf.usesOtherNotebooks(arguments.Notebook, held.Conf) {
 		if err := op.Require(x.ctx, guard.Request{Every: audit.Full}); err != nil {
 			return plan, nil, withHint(err, "The settings add a template that can query every notebook, or send new documents to another one.")

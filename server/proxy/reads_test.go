@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"gatewayd/audit"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/server/notes/content"
 )
 
 var attributeList = regexp.MustCompile(`\{: [^}]*\}|<div [^>]*>`)
@@ -168,7 +168,7 @@ func TestTheEditorsViewCountsNoHiddenRefs(t *testing.T) {
 	if direct := string(w.Owner.Raw("/api/filetree/getDoc", view).Body); !strings.Contains(direct, "refcount") || !strings.Contains(direct, `["okapi"]`) {
 		t.Fatalf("the kernel itself shows no count or keyword: %s", direct)
 	}
-	w.ok("filetree/getDoc", view).Want(http.StatusOK, kramdown.Placeholder, "plain words").Lacks("refcount", "okapi")
+	w.ok("filetree/getDoc", view).Want(http.StatusOK, content.Placeholder, "plain words").Lacks("refcount", "okapi")
 	w.ok("block/getDocInfo", args{"id": w.workDoc}).Want(http.StatusOK, `"refIDs":[]`, `"refCount":0`)
 }
 

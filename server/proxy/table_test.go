@@ -94,14 +94,6 @@ func TestPlainTemplates(t *testing.T) {
 	}
 }
 
-func TestWhatTheKernelPrintsFromElsewhereIsRemoved(t *testing.T) {
-	const printed = `<div data-node-id="1" av-names="Affairs" refcount="3"><div>a <span data-type="virtual-block-ref">title</span>, refcount="3"</div>` +
-		`<div class="protyle-attr"><div class="protyle-attr--av"><svg></svg><span>Affairs</span></div><div class="protyle-attr--refcount popover__block">3</div></div></div>`
-	if got, want := undecorate(printed), `<div data-node-id="1"><div>a title, refcount="3"</div><div class="protyle-attr"></div></div>`; got != want {
-		t.Errorf("got %s", got)
-	}
-}
-
 func decodeBody(endpoint *Endpoint, body []byte) (*Call, error) {
 	request := httptest.NewRequest(http.MethodPost, endpoint.Path, bytes.NewReader(body))
 	request.Header.Set("Content-Type", "multipart/form-data; boundary=edge")
