@@ -72,8 +72,12 @@ func TestDenialsGiveTheirCause(t *testing.T) {
 		{Kind: audit.NotOffered}: func() servertest.Reply { return w.Post("/api/riff/getRiffDecks", nil) },
 	} {
 		call().Want(http.StatusForbidden)
-		if got := latestEntry(w, "").Causes; !slices.Equal(got, []history.Cause{wanted}) {
-			t.Errorf("the causes are %+v, want %+v", got, wanted)
+		causes := []history.Cause{wanted}
+		if wanted.Kind == audit.ContentLink {
+			causes = append(causes, history.Cause{Kind: audit.NotebookRule, Place: "Private", Missing: audit.Read})
+		}
+		if got := latestEntry(w, "").Causes; !slices.Equal(got, causes) {
+			t.Errorf("the causes are %+v, want %+v", got, causes)
 		}
 	}
 }
