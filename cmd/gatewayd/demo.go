@@ -63,7 +63,7 @@ func (c *demoCommand) Run(in invocation) error {
 			err = agents.workOnce(ctx)
 		}
 		if err == nil {
-			err = printDemoBanner(ctx, in.stdout, gateway, kernel.Demo, config.SignInCommand)
+			err = printDemoBanner(ctx, in.stdout, gateway, kernel.Demo, config.StateDir)
 		}
 		if err == nil && c.Live {
 			agents.keepWorking(ctx)
@@ -81,7 +81,7 @@ func (c *demoCommand) listen(o *options) (net.Listener, error) {
 	return listener, err
 }
 
-func printDemoBanner(ctx context.Context, w io.Writer, gateway *server.Server, notes sample.Demo, command string) error {
+func printDemoBanner(ctx context.Context, w io.Writer, gateway *server.Server, notes sample.Demo, stateDir string) error {
 	// The lines get a token of their own, since the default one may be a real secret from the environment.
 	token, err := gateway.Tokens().Add(policy.NewAgent{Name: "visitor", Grants: audit.Grants{notes.Work: audit.Full, notes.Reference: audit.Full, notes.Private: audit.Full}})
 	if err != nil {
@@ -118,8 +118,8 @@ The console, where three sample agents have been at work:
   %s
 That link works once, within five minutes. For another:
   %s
-`, read(notes.WorkDoc), read(notes.PrivateDoc), read(notes.HiddenDoc), command+" approvals",
-		snippets.ShellWord(gateway.URL()+"/metrics"), link.URL, command+" console")
+`, read(notes.WorkDoc), read(notes.PrivateDoc), read(notes.HiddenDoc), ownerLine("approvals", gateway, stateDir),
+		snippets.ShellWord(gateway.URL()+"/metrics"), link.URL, ownerLine("console", gateway, stateDir))
 	_, err = io.WriteString(w, banner.String())
 	return err
 }

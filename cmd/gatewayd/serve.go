@@ -44,7 +44,7 @@ func (c *serveCommand) Run(in invocation) error {
 		// The line fetches the token, so that no secret ends up in a service's log.
 		token := "$(" + commandLine("token", "--state-dir", in.StateDir) + ")"
 		fmt.Fprintf(&banner, "\nTry it:\n  %s\n", curlLine(gateway.URL(), token, "list_notebooks", "{}"))
-		fmt.Fprintf(&banner, "\nSign in to the console:\n  %s\n", consoleLine(gateway, in.StateDir))
+		fmt.Fprintf(&banner, "\nSign in to the console:\n  %s\n", ownerLine("console", gateway, in.StateDir))
 		io.WriteString(in.stdout, banner.String())
 		return nil
 	})
@@ -88,8 +88,9 @@ func curlLine(gatewayURL, token, tool, arguments string) string {
 	return fmt.Sprintf(`curl -sS -H "Authorization: Bearer %s" %s -d %s`, token, snippets.ShellWord(gatewayURL+"/v1/tools/"+tool), snippets.ShellWord(arguments))
 }
 
-func consoleLine(gateway *server.Server, stateDir string) string {
-	return commandLine("console", "--listen", strings.TrimPrefix(gateway.URL(), "http://"), "--state-dir", stateDir)
+// ownerLine is a command with the flags by which it finds this gateway.
+func ownerLine(command string, gateway *server.Server, stateDir string) string {
+	return commandLine(command, "--listen", strings.TrimPrefix(gateway.URL(), "http://"), "--state-dir", stateDir)
 }
 
 // commandLine calls this program by its short name only if that finds it.

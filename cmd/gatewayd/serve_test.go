@@ -26,7 +26,7 @@ func TestBannerHasLinesThatWorkAndNoSecret(t *testing.T) {
 	banner.has("SiYuan 3.7.3", u.work+"  R            Work", "日记")
 
 	u.paste(banner.find(`curl .*`)).has(`"name":"Work"`)
-	u.paste(banner.find(`.* --listen .* console`)).has("/#code=")
+	u.paste(banner.find(`.* console --listen .*`)).has("/#code=")
 	secrets := []string{elsewhere.run("token").line(), elsewhere.run("token", "--admin").line(), u.kernel.Token}
 	running.stop().lacks(secrets...)
 	running.read(running.stderr).lacks(secrets...)
