@@ -120,7 +120,10 @@ func (c Client) Tool(name string, arguments any) Reply {
 	if reply.Into(&message); len(message.Result.Content) == 0 {
 		c.t.Fatalf("%s gave no tool result: %s", name, reply.Body)
 	}
-	if reply.Body = message.Result.Structured; message.Result.IsError {
+	switch reply.Body = message.Result.Structured; {
+	case message.Result.IsError && reply.Holds(`"status":"pending_approval"`):
+		reply.Status = http.StatusAccepted
+	case message.Result.IsError:
 		reply.Status = reply.Problem().Status
 	}
 	return reply

@@ -52,7 +52,7 @@ func (a *Append) Send(ctx context.Context, op *Operation) error {
 	if err != nil {
 		return err
 	}
-	a.sent = &batchJob{transactions: [][]document.Edit{{edit}}, appendsTo: a.At}
+	a.sent = &batchJob{transactions: [][]document.Edit{{edit}}, located: op.located, places: []upstream.Location{a.At}, appendsTo: a.At}
 	return op.batches.send(ctx, op.Kernel, a.sent)
 }
 

@@ -33,6 +33,11 @@ func gather(w *world, count int, act func(i int)) (writes []string) {
 	})
 }
 
+// alone prints a block with no regard to its neighbours, which decide the marker of a list.
+func alone(w *world, id string) string {
+	return document.Markdown(false, document.Clone(stored(w, id)))
+}
+
 func TestAnAppendIsStoredAlikeAloneAndInACrowd(t *testing.T) {
 	w := servertest.NewWorld(t)
 	contents := []string{
@@ -42,7 +47,7 @@ func TestAnAppendIsStoredAlikeAloneAndInACrowd(t *testing.T) {
 		"```\nopen fence", "$$\nopen", "> quote", "title\n===", "title\n---", "[ref]", "[ref]: https://example.org\n\n[ref]", "a[^1]\n\n[^1]: note",
 		"|a|b|\n|-|-|\n|1|2|", "a\r\nb", "{{{row\nopen", "<div>open", "ends in a backslash\\",
 	}
-	alone, crowded := w.Owner.CreateDoc(w.Work, "/alone", "start"), w.Owner.CreateDoc(w.Work, "/crowded", "start")
+	quiet, crowded := w.Owner.CreateDoc(w.Work, "/alone", "start"), w.Owner.CreateDoc(w.Work, "/crowded", "start")
 	results := make([]result, len(contents))
 	gather(w, len(contents), func(i int) {
 		results[i] = call(t, w.Client, "append_to_document", args{"document_id": crowded, "content": contents[i]})
@@ -50,17 +55,17 @@ func TestAnAppendIsStoredAlikeAloneAndInACrowd(t *testing.T) {
 	textOf := func(r result) string {
 		var texts []string
 		for _, id := range r.BlockIDs {
-			texts = append(texts, body(w, id))
+			texts = append(texts, alone(w, id))
 		}
 		return fmt.Sprintf("%q", texts)
 	}
 	for i, content := range contents {
-		want := textOf(call(t, w.Client, "append_to_document", args{"document_id": alone, "content": content}))
+		want := textOf(call(t, w.Client, "append_to_document", args{"document_id": quiet, "content": content}))
 		if got := textOf(results[i]); got != want {
 			t.Errorf("%q became %s, and alone %s", content, got, want)
 		}
 	}
-	equal(t, "blocks", len(document.IDs(stored(w, crowded))), len(document.IDs(stored(w, alone))))
+	equal(t, "blocks", len(document.IDs(stored(w, crowded))), len(document.IDs(stored(w, quiet))))
 	equal(t, "whether anything was escaped", strings.Contains(body(w, crowded), "{: "), false)
 }
 
@@ -89,7 +94,7 @@ func TestWaitingAppendsShareACallButNothingElse(t *testing.T) {
 				t.Errorf("16 appends took %d calls", len(writes))
 			}
 			for i, one := range results {
-				equal(t, "blocks", body(w, one.BlockIDs[0])+"\n\n"+body(w, one.BlockIDs[1]), contentOf(i))
+				equal(t, "blocks", alone(w, one.BlockIDs[0])+"\n\n"+alone(w, one.BlockIDs[1]), contentOf(i))
 				equal(t, "count of blocks", len(one.BlockIDs), 2)
 			}
 			for i, one := range results {

@@ -56,12 +56,14 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 		return nil, op.hold(ctx)
 	}
 
-	op.record.Status = Started
+	// What an earlier attempt may have left is not this one's to put back.
+	unsettled := op.record.Status == Started || op.undoes != nil && op.Resuming
+	op.record.Status, op.record.Reason = Started, ""
 	if err := op.store.put(op.record); err != nil {
 		return nil, err
 	}
 	op.deleted.note(op.record)
-	if err := op.send(ctx, due, plan.Final == ""); err != nil {
+	if err := op.send(ctx, due, unsettled); err != nil {
 		return nil, op.fail(err)
 	}
 	if plan.Then != nil {
@@ -109,7 +111,7 @@ type sendFailure struct {
 }
 
 // send makes the steps. If one fails, it takes back those before it, and whatever that one has done.
-func (op *Operation) send(ctx context.Context, steps Steps, reversible bool) *sendFailure {
+func (op *Operation) send(ctx context.Context, steps Steps, unsettled bool) *sendFailure {
 	for i, step := range steps {
 		traces, err := op.sendStep(ctx, step)
 		if err == nil {
@@ -119,9 +121,9 @@ func (op *Operation) send(ctx context.Context, steps Steps, reversible bool) *se
 		if traces {
 			sent = steps[:i+1]
 		}
-		failure.sent = len(sent) > 0 || op.Resuming
+		failure.sent = len(sent) > 0 || unsettled
 		// A call that timed out may still be carried out, so no look at the workspace would be the last word.
-		if len(sent) > 0 && !op.Resuming && !upstream.Failed(err, upstream.TimedOut) && (reversible || op.undoes != nil) {
+		if len(sent) > 0 && !unsettled && !upstream.Failed(err, upstream.TimedOut) && (op.record.Final == "" || op.undoes != nil) {
 			failure.putBack = op.putBack(ctx, sent)
 		}
 		return failure
@@ -169,13 +171,13 @@ func (op *Operation) putBack(ctx context.Context, sent Steps) bool {
 // fail settles the record of a failed write. One that reached the kernel keeps its idempotency key even if nothing shows:
 // a kernel that is shutting down may have stored what it can no longer find.
 func (op *Operation) fail(failure *sendFailure) error {
-	told := problem.From(failure.cause)
+	told := problem.From(op.explain(failure.cause))
 	switch {
-	case !failure.sent && !op.approved:
+	case !failure.sent && !op.approved && !op.Resuming:
 		op.noted(removeFile(op.store.path(op.record.AgentID, op.record.ID)))
 		return op.explain(failure.cause)
 	case !failure.sent || failure.putBack:
-		told = adding(certain(failure.cause), "Everything is as it was")
+		told = adding(op.explain(certain(failure.cause)), "Everything is as it was")
 		op.noted(op.store.amend(op.record, Record{Status: Failed, Reason: told.Detail}))
 		return told
 	case op.record.Final == "":

@@ -57,6 +57,7 @@ func everyWrite(t *testing.T, w *world, notebook string) (calls []toolCall) {
 	add("insert_block", write, true, func(_, block string) args { return args{"previous_id": block, "content": "fresh"} })
 	add("update_block", write, true, func(_, block string) args { return args{"block_id": block, "content": "fresh"} })
 	add("rename_document", write, true, func(id, _ string) args { return args{"document_id": id, "title": "fresh"} })
+	add("set_attributes", write, true, func(_, block string) args { return args{"block_id": block, "attributes": args{"memo": "fresh"}} })
 	add("move_documents", write|destroy, true, func(id, _ string) args { return args{"from_ids": []string{id}, "to_parent_id": parent} })
 	add("delete_block", destroy, true, func(_, block string) args { return args{"block_id": block} })
 	add("delete_document", destroy, true, func(id, _ string) args { return args{"document_id": id} })
@@ -66,7 +67,8 @@ func everyWrite(t *testing.T, w *world, notebook string) (calls []toolCall) {
 
 func TestEveryWritingToolIsCovered(t *testing.T) {
 	w := servertest.NewWorld(t)
-	covered := []string{"undo_operation", "batch_replace_tag", "create_snapshot", "rollback_to_snapshot"} // by tests of their own
+	covered := []string{"undo_operation", "batch_replace_tag", "create_snapshot", "rollback_to_snapshot",
+		"replace_text", "move_blocks", "set_task", "edit_database"} // by tests of their own
 	for _, c := range everyWrite(t, w, w.Work) {
 		covered = append(covered, c.tool)
 	}

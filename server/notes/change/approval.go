@@ -21,7 +21,6 @@ func (op *Operation) hold(ctx context.Context) error {
 		return problem.New(problem.Conflict, "the first call with this idempotency key did not finish, and such writes now need approval; read, then use a new key")
 	}
 	op.record.Status, op.record.Asked = PendingApproval, op.record.Time
-	op.dropLapsed()
 	if err := op.held.add(op.record); err != nil {
 		return err
 	}
@@ -63,7 +62,7 @@ func (w *Writer) lapse(record Record) *problem.Problem {
 
 func (w *Writer) dropLapsed() {
 	for _, record := range w.held.list() {
-		if w.lapse(record) != nil && w.recordLocks.users(record.ID) == 0 {
+		if w.lapse(record) != nil {
 			unlock := w.recordLocks.takeOne(record.ID)
 			_, _ = w.waiting(record.ID) // It settles the write, and says that it has.
 			unlock()

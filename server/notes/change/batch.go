@@ -1,7 +1,9 @@
 package change
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +33,9 @@ type batcher struct {
 
 type batchJob struct {
 	transactions [][]document.Edit
+	// places are where its documents must still be, and located is when they were last seen there.
+	places  []upstream.Location
+	located time.Time
 	// appendsTo is set when the one edit appends to the document there.
 	appendsTo upstream.Location
 	// leads says, once, whether the caller must now send the queue or has been served.
@@ -57,6 +62,9 @@ func (b *batcher) send(ctx context.Context, kernel *upstream.Client, job *batchJ
 	}
 	jobs := b.take()
 	defer b.handOver(len(jobs))
+	if jobs = withoutMoved(ctx, kernel, jobs); len(jobs) == 0 {
+		return job.err
+	}
 	var transactions [][]document.Edit
 	// The kernel loads and saves a document once for each transaction, so appends to one document are joined.
 	firstAppends := map[upstream.Location]*batchJob{}
@@ -75,7 +83,28 @@ func (b *batcher) send(ctx context.Context, kernel *upstream.Client, job *batchJ
 	for _, job := range jobs {
 		job.err = err
 	}
-	return err
+	return job.err
+}
+
+// withoutMoved fails the jobs whose document the owner has moved while they waited, perhaps to where it is hidden.
+func withoutMoved(ctx context.Context, kernel *upstream.Client, jobs []*batchJob) []*batchJob {
+	var ids []string
+	for _, job := range jobs {
+		for _, at := range job.places {
+			if time.Since(job.located) > decisionLife {
+				ids = append(ids, at.DocumentID())
+			}
+		}
+	}
+	now, err := kernel.Confirm(ctx, ids)
+	return slices.DeleteFunc(slices.Clone(jobs), func(job *batchJob) bool {
+		if slices.ContainsFunc(job.places, func(at upstream.Location) bool {
+			return slices.Contains(ids, at.DocumentID()) && now[at.DocumentID()] != at
+		}) {
+			job.err = cmp.Or(err, ErrChanged)
+		}
+		return job.err != nil
+	})
 }
 
 func (b *batcher) expectsMore() bool {

@@ -230,7 +230,7 @@ func (c *Create) fill(ctx context.Context, op *Operation) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	return op.batches.send(ctx, op.Kernel, &batchJob{transactions: [][]document.Edit{edits}})
+	return op.batches.send(ctx, op.Kernel, &batchJob{transactions: [][]document.Edit{edits}, places: []upstream.Location{c.place()}})
 }
 
 // isBlank reports whether a document holds just an empty paragraph.

@@ -143,7 +143,11 @@ func (e *Edit) Send(ctx context.Context, op *Operation) error {
 	if err != nil || len(transactions) == 0 {
 		return err
 	}
-	return op.batches.send(ctx, op.Kernel, &batchJob{transactions: transactions})
+	job := &batchJob{transactions: transactions, located: op.located}
+	for _, one := range e.Documents {
+		job.places = append(job.places, op.Where(one.At))
+	}
+	return op.batches.send(ctx, op.Kernel, job)
 }
 
 // stamp dates a block. The kernel keeps the date that it is sent, and gives it to the document.

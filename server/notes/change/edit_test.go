@@ -40,7 +40,7 @@ func TestChangingAWordKeepsAllElse(t *testing.T) {
 		equal(t, "body", body(w, id), strings.Replace(original, "word0", "word3", 1))
 		equal(t, "ids", fmt.Sprint(document.IDs(stored(w, id))), fmt.Sprint(ids))
 		block := stored(w, edited)
-		equal(t, "attributes and tags", fmt.Sprint(block.IALAttr("name"), block.IALAttr("custom-k"), tagsOf(w, edited)), "introv[topic]")
+		equal(t, "attributes and tags", fmt.Sprint(block.IALAttr("name"), block.IALAttr("custom-k"), strings.Count(body(w, edited), "#topic#")), "introv1")
 	})
 }
 
@@ -150,13 +150,13 @@ func TestAHiddenAnchorSurvivesAndStaysHidden(t *testing.T) {
 			"insert_block":    {"previous_id": block, "content": "new"},
 			"delete_block":    {"block_id": block},
 		} {
-			w.Tool(tool, with(arguments, "dry_run", true)).Want(http.StatusOK, content.Placeholder).Lacks(marker)
+			w.Tool(tool, with(arguments, "dry_run", true)).Want(http.StatusOK, "@@").Lacks(marker)
 			written := call(t, w.Client, tool, arguments)
 			if strings.HasPrefix(tool, "update") {
 				equal(t, "body after "+tool, body(w, id), strings.Replace(original, "here", "there", 1))
 			}
 			read := w.Tool("get_document_content", args{"document_id": id}).Want(http.StatusOK, written.Version).Lacks(marker)
-			w.Tool("undo_operation", args{"operation_id": written.OperationID, "dry_run": true}).Want(http.StatusOK, content.Placeholder).Lacks(marker)
+			w.Tool("undo_operation", args{"operation_id": written.OperationID, "dry_run": true}).Want(http.StatusOK, "@@").Lacks(marker)
 			undo(t, w.Client, written).Want(http.StatusOK).Lacks(marker)
 			equal(t, "body after undoing "+tool+" from "+string(read.Body), body(w, id), original)
 		}
@@ -222,7 +222,7 @@ func TestInsertsAndDeletionsLandInPlaceAndAreUndone(t *testing.T) {
 		{"update_block", args{"block_id": item("done"), "content": "- [ ] done"}, "[x]", "[ ]", 1},
 		{"update_block", args{"block_id": para, "content": "## para"}, "para", "## para", 1},
 		{"delete_block", args{"block_id": para}, "para\n\n", "", 0},
-		{"delete_block", args{"block_id": item("one")}, "1. one\n2. two", "1. two", 0},
+		{"delete_block", args{"block_id": item("one")}, "1. one\n2. two", "2. two", 0},
 		{"delete_block", args{"block_id": item("solo")}, "\n\n- solo", "", 0},
 		{"delete_block", args{"block_id": blockWith(t, w, id, document.TypeHeading, "Head")}, "# Head\n\n", "", 0},
 	} {

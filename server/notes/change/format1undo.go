@@ -225,6 +225,10 @@ func format1Text(block *ast.Node) string {
 	switch block.Type {
 	case ast.NodeCodeBlock:
 		return text
+	case ast.NodeCallout:
+		text += "\n> \n>"
+	case ast.NodeSuperBlock:
+		text = strings.Replace(text, "\n", "\n\n\n", 1)
 	case ast.NodeTable:
 		text = tableRule.ReplaceAllString(text, "-")
 	}

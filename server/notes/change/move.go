@@ -124,6 +124,9 @@ func (m *Move) Diff(ctx context.Context, v Viewer) (string, error) {
 	var from, to []string
 	destination := v.Name(ctx, m.To)
 	for _, at := range m.Documents {
+		if !v.Reads(at) {
+			continue
+		}
 		title := path.Base(v.Name(ctx, at))
 		from, to = append(from, v.Name(ctx, at.Parent())+"/"+title), append(to, destination+"/"+title)
 	}

@@ -37,6 +37,8 @@ type Operation struct {
 	required guard.Request
 	// decided is when the guard found the call's targets.
 	decided time.Time
+	// located is when the places of the documents were last looked up.
+	located time.Time
 
 	locked lockSet
 	// lockRounds counts how often the locks have been taken.
@@ -51,7 +53,7 @@ type Operation struct {
 }
 
 func (w *Writer) newOperation(grant *guard.Grant, dryRun bool) *Operation {
-	return &Operation{Writer: w, Grant: grant, DryRun: dryRun, decided: time.Now(), locked: lockSet{}, unlock: func() {}}
+	return &Operation{Writer: w, Grant: grant, DryRun: dryRun, decided: time.Now(), located: time.Now(), locked: lockSet{}, unlock: func() {}}
 }
 
 func (op *Operation) lockRecord(id string) {
@@ -177,6 +179,9 @@ func (op *Operation) locate(ctx context.Context, needs []Need) error {
 			unseen = append(unseen, need.At.DocumentID())
 			op.places[need.At.DocumentID()] = upstream.Location{}
 		}
+	}
+	if len(unseen) > 0 {
+		op.located = time.Now()
 	}
 	found, err := op.Kernel.Confirm(ctx, unseen)
 	maps.Copy(op.places, found)

@@ -73,12 +73,12 @@ func TestUndoRefusesWhenTheTargetHasChanged(t *testing.T) {
 		{"rename_document", rename},
 		{"move_documents", func(r result) { ownerMoves(w, r.DocumentID, w.Reference) }},
 	} {
-		id := w.Owner.CreateDoc(w.Work, fmt.Sprint("/d", i), "first\n\nsecond")
+		id := w.Owner.CreateDoc(w.Work, fmt.Sprint("/d", i), "zeroth\n\nfirst\n\nsecond")
 		block := paragraph(t, w, id, "first")
 		written := call(t, w.Client, c.tool, map[string]args{
 			"create_document":    {"notebook_id": w.Work, "path": fmt.Sprint("/new", i), "content": "fresh"},
 			"append_to_document": {"document_id": id, "content": "fresh"},
-			"update_document":    {"document_id": id, "content": "fresh\n\nsecond"},
+			"update_document":    {"document_id": id, "content": "zeroth, amended\n\nfirst\n\nsecond"},
 			"update_block":       {"block_id": block, "content": "fresh"},
 			"insert_block":       {"block_id": block, "content": "fresh"},
 			"delete_block":       {"block_id": block},

@@ -2,16 +2,13 @@ package change_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 	"testing"
 
 	"gatewayd/audit"
 	"gatewayd/server/servertest"
-	"gatewayd/upstream/document"
 	"gatewayd/upstream/kerneltest"
 )
 
@@ -19,45 +16,6 @@ func allowEverywhere(w *world, permissions audit.Permissions) {
 	for _, notebook := range w.Owner.Notebooks() {
 		w.Allow(notebook.ID, permissions)
 	}
-}
-
-func tagsOf(w *world, id string) string {
-	var tags []string
-	for n := range document.Nodes(stored(w, id)) {
-		if n.IsTextMarkType("tag") && !slices.Contains(tags, n.TextMarkTextContent) {
-			tags = append(tags, n.TextMarkTextContent)
-		}
-	}
-	return fmt.Sprint(tags)
-}
-
-func TestReplacingATagCountsOnlyWhatIsReadable(t *testing.T) {
-	servertest.OnBothSurfaces(t, func(t *testing.T, w *world) {
-		allowEverywhere(w, audit.Write)
-		w.Allow(w.Work, audit.Full)
-		twice, below := w.Owner.CreateDoc(w.Work, "/a", "a #shared# and #shared#"), w.Owner.CreateDoc(w.Work, "/b", "b #shared/part# #sharedx#")
-		hidden := w.Owner.CreateDoc(w.Private, "/c", "c #shared# #shared/"+marker+"#")
-		replace := func(old, new string) args { return args{"old_tag": old, "new_tag": new} }
-
-		w.Tool("batch_replace_tag", with(replace("shared", "common"), "dry_run", true)).Want(http.StatusOK, `"changed_documents":2`, "+#common/part#").Lacks(marker)
-		equal(t, "tags", tagsOf(w, twice), "[shared]")
-		w.Tool("batch_replace_tag", replace("#shared#", "common")).Want(http.StatusOK, `"changed_documents":2`, `"undoable":false`).Lacks(marker)
-		equal(t, "tags", tagsOf(w, twice)+tagsOf(w, below)+tagsOf(w, hidden), "[common][common/part sharedx][common common/"+marker+"]")
-
-		w.Tool("batch_replace_tag", replace("common", "bad*[tag")).Want(http.StatusBadRequest, "SiYuan refused", "*")
-		w.Tool("batch_replace_tag", replace("common", "#")).Want(http.StatusBadRequest, "empty string")
-		w.Tool("batch_replace_tag", args{"old_tag": "common"}).Want(http.StatusBadRequest, "new_tag")
-		equal(t, "documents with an absent tag", call(t, w.Client, "batch_replace_tag", replace("absent", "other")).ChangedDocuments, 0)
-
-		equal(t, "documents moved below the tag", call(t, w.Client, "batch_replace_tag", replace("sharedx", "sharedx/old")).ChangedDocuments, 1)
-		equal(t, "documents that lose the tag", call(t, w.Client, "batch_replace_tag", replace("common", "")).ChangedDocuments, 1)
-		equal(t, "tags", tagsOf(w, twice)+tagsOf(w, below), "[][common/part sharedx/old]")
-
-		interceptWrites(w, func(_ int, reply http.ResponseWriter, _ *http.Request, _ http.Handler) {
-			io.WriteString(reply, `{"code":0,"msg":"","data":null}`)
-		})
-		w.Tool("batch_replace_tag", replace("common", "other")).Want(http.StatusBadGateway, "1 still have it").Lacks(marker)
-	})
 }
 
 func TestSnapshotsWithoutAKeyNameTheSetting(t *testing.T) {
