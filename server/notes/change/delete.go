@@ -141,7 +141,7 @@ func (op *Operation) isUnused(ctx context.Context, at upstream.Location, title s
 	made.SetIALAttr("title", title)
 	subtree, err := op.ReadSubtree(ctx, at)
 	return err == nil && len(subtree.Files) == 1 && subtree.Files[0].Outline == outlineOf(made) &&
-		op.Grant.At(at).Has(audit.Destructive) && op.locks.users(at.DocumentID()) == 1
+		op.Grant.At(at).Has(audit.Destructive) && op.locks.users(at.DocumentID()) <= 1
 }
 
 func (d *Delete) Confirm(ctx context.Context, op *Operation) error {

@@ -2,6 +2,7 @@ package change_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -128,7 +129,7 @@ func ownerMoves(w *world, documentID, toID string) {
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
-		t.Fatalf("%s:\ngot  %.3000v\nwant %.3000v", what, any(got), any(want))
+		t.Fatalf("%s:\ngot  %.3000s\nwant %.3000s", what, fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 
