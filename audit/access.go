@@ -131,29 +131,3 @@ func (a Access) MayHoldOnPage(wanted Permissions) bool {
 	granted := !a.Agent.Named || slices.ContainsFunc(slices.Collect(maps.Values(a.Agent.Grants)), func(p Permissions) bool { return p.Has(wanted) })
 	return ruled && granted && len(a.Openings(wanted)) > 0
 }
-
-// On gives the agent's permissions at a notebook's root.
-//
-// Deprecated: use At, since pages may differ.
-func (a Access) On(notebookID string) Permissions { return a.At(Place{Notebook: notebookID}) }
-
-// Readable describes the readable notebooks: all but ids when allExcept is true, otherwise just ids.
-//
-// Deprecated: use ReadLayers.
-func (a Access) Readable() (ids []string, allExcept bool) {
-	if a.Agent.Named {
-		for id := range a.Agent.Grants {
-			if a.On(id).Has(Read) {
-				ids = append(ids, id)
-			}
-		}
-	} else {
-		for _, rule := range a.Rules.notebooks {
-			if !a.On(rule.ID).Has(Read) {
-				ids = append(ids, rule.ID)
-			}
-		}
-	}
-	slices.Sort(ids)
-	return ids, !a.Agent.Named
-}

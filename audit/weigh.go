@@ -186,7 +186,7 @@ func (d *decider) weighEvery(wanted Permissions, narrower string) {
 		d.refuse(wanted, "it requires %s on every notebook, and SiYuan lists none", wanted)
 	case missing != None:
 		d.refuse(missing, "this call is workspace-wide, so it requires %s on every notebook and page", wanted)
-		d.workspaceWide = "It has no narrower form, so leave it to the owner."
+		d.workspaceWide = "Ask the owner to do it, if nothing narrower will serve."
 		if narrower != "" {
 			d.workspaceWide = "Use " + narrower + " instead."
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gatewayd/audit"
 )
@@ -96,20 +95,6 @@ func (s *Store) RemoveRule(id string, expected *Setting) error {
 		next.Rules = slices.DeleteFunc(slices.Clone(next.Rules), func(rule audit.Rule) bool { return rule.ID == id })
 		return next.setByOwner(id) || listed, nil
 	})
-}
-
-// SetPermissions is SetRule for a notebook. ifMatch, unless empty, is the ETag that the file must still have.
-//
-// Deprecated: use SetRule.
-func (s *Store) SetPermissions(notebook audit.Notebook, p audit.Permissions, ifMatch string) error {
-	if err := s.exclusively(s.reload); err != nil {
-		return err
-	}
-	if ifMatch != "" && strings.Trim(ifMatch, `"`) != s.Current().ETag {
-		return ErrConflict
-	}
-	old, _ := s.Current().Rules.Find(notebook.ID)
-	return s.SetRule(audit.Rule{ID: notebook.ID, Name: notebook.Name, Permissions: p, Ask: old.Ask}, nil)
 }
 
 // setByOwner makes every earlier text of the file an older one, and reports whether it ended a notice on id.

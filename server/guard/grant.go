@@ -10,7 +10,6 @@ import (
 	"gatewayd/audit/trail"
 	"gatewayd/server/problem"
 	"gatewayd/upstream"
-	"gatewayd/upstream/sqlscope"
 )
 
 // Grant is an allowed call. It shows the rules as they stood at the decision.
@@ -71,24 +70,15 @@ func (g *Grant) ReadablePages(ctx context.Context) ([]upstream.Location, error) 
 
 func (g *Grant) writes() bool { return g.request.Writes && !g.request.DryRun }
 
-// On gives the caller's permissions at a notebook's root.
-//
-// Deprecated: use At, since pages may differ.
-func (g *Grant) On(notebookID string) audit.Permissions { return g.access.On(notebookID) }
-
 // CanRead reports whether the caller can read a notebook's root.
 //
 // Deprecated: use Reads, since pages may differ.
-func (g *Grant) CanRead(notebookID string) bool { return g.On(notebookID).Has(audit.Read) }
+func (g *Grant) CanRead(notebookID string) bool {
+	return g.Reads(upstream.Location{Notebook: notebookID})
+}
 
 // Location gives where a block target was at the decision. It is zero for a notebook target.
 func (g *Grant) Location(id string) upstream.Location { return g.locations[id] }
-
-// Scope confines SQL to the notebooks that the caller can read.
-func (g *Grant) Scope() sqlscope.Scope {
-	ids, allExcept := g.access.Readable()
-	return sqlscope.Scope{Notebooks: ids, AllExcept: allExcept}
-}
 
 // ReadsEverything reports whether no notebook or page at all is hidden from the caller.
 func (g *Grant) ReadsEverything(ctx context.Context) (bool, error) {

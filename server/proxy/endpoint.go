@@ -14,8 +14,10 @@ type Rule struct {
 	// Open marks an endpoint that needs no notebook permission.
 	Open       bool
 	Any, Every audit.Permissions
-	Writes     bool
-	AllowsGet  bool
+	// Narrower names, for a denial, a call that does the job without Every.
+	Narrower  string
+	Writes    bool
+	AllowsGet bool
 	// Note says, for the manual, how the endpoint differs from SiYuan's.
 	Note string
 
@@ -73,7 +75,7 @@ type (
 func (e *Endpoint) decode(r *http.Request) (*Call, error) {
 	arguments := reflect.New(e.Arguments)
 	call := &Call{endpoint: e, arguments: arguments.Interface(), request: guard.Request{
-		Operation: e.Path, Open: e.Open, Any: e.Any, Every: e.Every, Writes: e.Writes,
+		Operation: e.Path, Open: e.Open, Any: e.Any, Every: e.Every, Narrower: e.Narrower, Writes: e.Writes,
 	}}
 	call.idempotencyKey = r.Header.Get("Idempotency-Key")
 	if err := readArguments(r, call.arguments); err != nil {

@@ -56,8 +56,8 @@ func documentRows() []*Endpoint {
 		row("/api/outline/getDocOutline", ifRestricted(getOutline), Rule{Note: hidesAnchors}),
 		row("/api/export/exportMdContent", ifRestricted(exportMarkdown), Rule{readsIndex: true,
 			Note: "Restricted: the document's own text, with nothing expanded. Only `yfm`, `addTitle` and `refMode` 2 and 3 change it."}),
-		row("/api/export/preview", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
-		row("/api/lute/copyStdMarkdown", passThrough[markdownCopy], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/export/preview", passThrough[readsBlock], readsEverywhere("/api/export/exportMdContent")),
+		row("/api/lute/copyStdMarkdown", passThrough[markdownCopy], readsEverywhere("/api/export/exportMdContent")),
 	}
 }
 
@@ -67,8 +67,8 @@ func blockReadingRows() []*Endpoint {
 		row("/api/block/getBlockKramdowns", ifRestricted(getKramdowns), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockDOM", ifRestricted(getDOM), Rule{Note: hidesAnchors}),
 		row("/api/block/getBlockDOMs", ifRestricted(getDOMs), Rule{Note: hidesAnchors}),
-		row("/api/block/getBlockDOMWithEmbed", passThrough[readsBlock], Rule{Every: audit.Read, readsIndex: true}),
-		row("/api/block/getBlockDOMsWithEmbed", passThrough[readsBlocks], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/block/getBlockDOMWithEmbed", passThrough[readsBlock], readsEverywhere("/api/block/getBlockDOM")),
+		row("/api/block/getBlockDOMsWithEmbed", passThrough[readsBlocks], readsEverywhere("/api/block/getBlockDOMs")),
 		row("/api/block/getChildBlocks", ifRestricted(getChildren[readsBlock]), Rule{Note: hidesAnchors}),
 		row("/api/block/getTailChildBlocks", ifRestricted(getChildren[lastChildren]), Rule{Note: hidesAnchors}),
 		row("/api/block/getHeadingChildrenIDs", passThrough[readsBlock], Rule{}),
@@ -96,7 +96,7 @@ func searchRows() []*Endpoint {
 		row("/api/block/getRecentUpdatedBlocks", ifRestricted(getRecentBlocks), listing),
 		row("/api/storage/getRecentDocs", ifRestricted(getRecentDocuments), Rule{Any: audit.Read, readsIndex: true, Note: "Restricted: only readable documents."}),
 		row("/api/bookmark/getBookmark", ifRestricted(getBookmarks), listing),
-		row("/api/attr/getBookmarkLabels", passThrough[ignoredFields], Rule{Every: audit.Read, readsIndex: true}),
+		row("/api/attr/getBookmarkLabels", passThrough[ignoredFields], readsEverywhere("/api/bookmark/getBookmark")),
 		row("/api/ref/getBacklink2", ifRestricted(getBacklinks), Rule{readsIndex: true, Note: scoped + " Any match of a title, name or anchor is a mention."}),
 		row("/api/tag/getTag", getTags, Rule{Any: audit.Read, Note: "All tags of the readable notebooks. The owner's sort setting stays as it is."}),
 	}
@@ -107,4 +107,9 @@ func fileRows() []*Endpoint {
 		row("/api/file/getFile", getFile, Rule{Note: "Only under `/data/<notebook id>/`. " + hidesAnchors}),
 		row("/api/file/readDir", ifRestricted(readFolder), Rule{Note: "Only under `/data/<notebook id>/`. Under rules on pages, only documents that you may know of."}),
 	}
+}
+
+// readsEverywhere is the rule of an endpoint whose reply cannot be kept to what the caller may read.
+func readsEverywhere(narrower string) Rule {
+	return Rule{Every: audit.Read, Narrower: narrower, readsIndex: true}
 }

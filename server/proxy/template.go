@@ -28,7 +28,7 @@ type sprigTemplate struct {
 // declare asks everything of any other template, since the kernel runs its SQL unchecked.
 func (t *sprigTemplate) declare(request *guard.Request) error {
 	if !isPlainTemplate(*t.Template) {
-		request.Every = audit.Full
+		request.Every, request.Narrower = audit.Full, "a template that only formats dates and text"
 	}
 	return nil
 }
