@@ -43,6 +43,8 @@ type linkingDocument struct {
 	Created   string `json:"created"`
 }
 
+const mostBacklinks = 100_000
+
 // getBacklinks answers from the index itself. The kernel would look for mentions of the anchors that hidden notes use.
 func getBacklinks(x *exchange, asked *backlinkQuery) error {
 	reader := x.notes.Index.For(x.grant)
@@ -55,7 +57,7 @@ func getBacklinks(x *exchange, asked *backlinkQuery) error {
 		names[notebook.ID] = notebook.Name
 	}
 	target := query.LinkTarget{ID: asked.ID, Inside: asked.ContainChildren == nil || *asked.ContainChildren}
-	linking, err := reader.Backlinks(x.ctx, target, strings.Fields(asked.Keywords), -1)
+	linking, err := reader.Backlinks(x.ctx, target, strings.Fields(asked.Keywords), mostBacklinks)
 	if err != nil {
 		return err
 	}

@@ -24,14 +24,17 @@ type Verdict struct {
 // JudgeAnchors returns a complete statement that applies the rule for borrowed text to anchors from outside
 // the index. It gives a [Verdict] for each one that has a readable target.
 func (p Places) JudgeAnchors(anchors []Anchor) string {
-	v := view{p, len(anchors) > 64}
+	v := view{Places: p, reach: FewRows}
+	if len(anchors) > 256 {
+		v.reach = ManyRows
+	}
 	rows := make([]string, len(anchors))
 	for i, anchor := range anchors {
 		rows[i] = "(" + strconv.Itoa(i) + "," + Literal(anchor.Target) + "," + Literal(html.EscapeString(anchor.Text)) + ")"
 	}
 	body := "SELECT a.column1 AS position," + v.vouches("gwd_t", "a.column3") + " AS vouched,gwd_t.name,substr(" + v.openingText("gwd_t") + ",1,2048) AS text," +
 		"substr(gwd_t.markdown,1,4096) AS markdown" +
-		" FROM (VALUES " + strings.Join(rows, ",") + ") a CROSS JOIN main.blocks gwd_t WHERE gwd_t.id=a.column2 AND " + v.readable(tables[0], "gwd_t")
+		" FROM (VALUES " + strings.Join(rows, ",") + ") a CROSS JOIN main.blocks gwd_t WHERE gwd_t.id=a.column2 AND " + v.readableTarget()
 	return "WITH " + strings.Join(v.withHelpers([]string{verbatim}, body), ", ") + " " + body
 }
 

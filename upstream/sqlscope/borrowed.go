@@ -48,11 +48,15 @@ func (v view) shown(t table, row, column, ownText string) string {
 	notForeign := row + ".type NOT IN (" + foreignTypes + ")"
 	// A container's fcontent and length are those of its first block, which may be a database.
 	noCells := row + ".markdown NOT" + holdsDatabase
+	ownTitle := ownText
+	if ownText != joinedCheck && !v.Unrestricted { // a title has no Markdown, so the rest of the rule need not be compiled again
+		ownTitle = "NOT " + v.holdsUnprinted(row)
+	}
 	switch {
 	case (column == "own_text" || column == "plain_text") && v.Unrestricted:
 		return "1"
 	case column == "plain_text":
-		return hasNoRef(row)
+		return "iif(" + plainText(row) + ",1,0)"
 	case column == "own_text":
 		return "iif(" + notForeign + " AND " + ownText + ",1,0)"
 	case v.Unrestricted || t.unchecked:
@@ -70,9 +74,9 @@ func (v view) shown(t table, row, column, ownText string) string {
 	case "blocks.hash":
 		return only("''", ownAttributes(row+".ial"), ownText)
 	case "blocks.hpath": // a document's row has its title here and in ial
-		return only("''", "("+row+".type<>'d' OR "+ownText+")")
+		return only("''", "("+row+".type<>'d' OR "+ownTitle+")")
 	case "blocks.ial":
-		return only("''", ownAttributes(value), "("+row+".type<>'d' OR "+ownText+")")
+		return only("''", ownAttributes(value), "("+row+".type<>'d' OR "+ownTitle+")")
 	case "attributes.value":
 		return only("''", ownAttributes("("+row+".name||'=')"))
 	case "refs.def_block_parent_id", "refs.def_block_root_id", "refs.def_block_path":
@@ -93,20 +97,23 @@ func (v view) ownText(t table, row string) string {
 	case "main.spans":
 		return "(NOT instr(" + row + ".type,'block-ref') OR NOT " + isUnprinted(row) + " AND " + v.vouchedFor(markdown, "") + ")"
 	case "main.blocks":
-		return "CASE WHEN " + row + ".type NOT IN (" + textTypes + ") THEN " + row + ".type IN (" + printedTypes + "," + foreignTypes + ")" +
-			" WHEN " + v.holdsUnprinted(row) + " THEN 0 WHEN " + markdown + " NOT GLOB '*((*' AND " + markdown + " NOT GLOB '*<span*' THEN 1" +
-			" ELSE " + v.vouchedFor(markdown, row) + " END"
+		// Comparisons are quicker than IN, and most rows have one of these types.
+		usual := row + ".type='p' OR " + row + ".type='i' OR " + row + ".type='l' OR "
+		return "CASE WHEN NOT (" + usual + row + ".type IN (" + textTypes + ")) THEN " + row + ".type IN (" + printedTypes + "," + foreignTypes + ")" +
+			" WHEN " + v.holdsUnprinted(row) + " THEN 0 WHEN " + printsNoRef(row) + " THEN 1 ELSE " + v.vouchedFor(markdown, row) + " END"
 	}
 	return "1"
 }
 
-// hasNoRef is the case of ownText that is quick to compile: a block, other than a container, with no sign of any ref.
-func hasNoRef(block string) string {
-	markdown, spans := block+".markdown", "EXISTS (SELECT 1 FROM main.spans WHERE root_id="+block+".root_id"
-	return "CASE WHEN " + block + ".type NOT IN ('p','h','t','d') THEN " + block + ".type IN (" + printedTypes + ")" +
-		" WHEN " + markdown + " GLOB '*((*' OR " + markdown + " GLOB '*<span*' THEN 0" +
-		" WHEN " + spans + ") THEN NOT " + spans + " AND block_id=" + block + ".id AND instr(type,'block-ref'))" +
-		" ELSE NOT (" + concealsRef(block) + ") END"
+// printsNoRef looks for a ref, and in a container also for the span in which a callout's title may have one.
+func printsNoRef(block string) string {
+	return block + ".markdown NOT GLOB '*((*' AND (" + block + ".type='p' OR " + block + ".markdown NOT GLOB '*<span*')"
+}
+
+// plainText is the case of ownText that is quick to compile: a block with no sign of a ref or a database.
+func plainText(block string) string {
+	return block + ".type IN (" + textTypes + "," + printedTypes + ") AND " + printsNoRef(block) + " AND " + block + ".markdown NOT" + holdsDatabase +
+		" AND NOT ifnull((SELECT " + anyUnprinted + " FROM main.spans gwd_s WHERE root_id=" + block + ".root_id)," + concealsRef(block) + ")"
 }
 
 // isUnprinted tells whether a ref leaves no trace in Markdown, so that nothing can vouch for it. It is then in a document's
@@ -115,26 +122,44 @@ func isUnprinted(span string) string {
 	return "(" + span + ".block_id=" + span + ".root_id OR NOT instr(" + span + ".markdown,'((') OR replace(" + span + ".type,' a ','-') GLOB '*-*block-ref*')"
 }
 
-// unprintedRefs lists the blocks that hold an unprinted ref.
-const unprintedRefs = ownPrefix + "unprinted"
+var (
+	isUnprintedRef = "gwd_s.type GLOB '*block-ref*' AND " + isUnprinted("gwd_s")
+	anyUnprinted   = "max(iif(" + isUnprintedRef + ",1,0))"
+)
 
-// unprintedRefsCTE walks up from the spans that a condition picks. A heading or a document on the way is a parent, but holds no text of its children.
-func unprintedRefsCTE(spans string) string {
-	return unprintedRefs + "(id,holds) AS MATERIALIZED (SELECT block_id,1 FROM main.spans gwd_s WHERE " + spans + " AND instr(type,'block-ref') AND " + isUnprinted("gwd_s") +
-		" UNION SELECT p.id,p.type NOT IN ('h','d') FROM " + unprintedRefs + " u CROSS JOIN main.blocks c CROSS JOIN main.blocks p WHERE c.id=u.id AND p.id=c.parent_id)"
+const (
+	// clearDocuments have spans, and no unprinted ref among them. allHolders are the blocks that hold one.
+	clearDocuments = ownPrefix + "clear"
+	allHolders     = ownPrefix + "holders"
+)
+
+func (v view) clearDocumentsQuery() string {
+	if v.reach == ManyRows {
+		return "SELECT DISTINCT root_id FROM main.spans EXCEPT SELECT root_id FROM " + allHolders
+	}
+	return "SELECT root_id FROM main.spans gwd_s WHERE root_id IN (SELECT root_id FROM main.blocks WHERE id IN (" + Literals(v.namedIDs) + ")) GROUP BY 1 HAVING NOT " + anyUnprinted
+}
+
+// holdersOfUnprinted walks up from the unprinted refs among some spans. A heading or a document on the way is a parent, but holds no text of its children.
+func holdersOfUnprinted(spans string) string {
+	return "WITH gwd_up(id,root_id,holds) AS (SELECT block_id,root_id,1 FROM main.spans gwd_s WHERE " + spans + " AND " + isUnprintedRef +
+		" UNION SELECT p.id,p.root_id,p.type NOT IN ('h','d') FROM gwd_up CROSS JOIN main.blocks c CROSS JOIN main.blocks p WHERE c.id=gwd_up.id AND p.id=c.parent_id)" +
+		" SELECT id,root_id FROM gwd_up WHERE holds"
 }
 
 // holdsUnprinted tells whether a block may hold an unprinted ref. Only its document's spans can say that it does not.
 // Where the index has none, as for a document in indexignore, any mark that can conceal a ref counts as one.
 func (v view) holdsUnprinted(block string) string {
-	const holders = "SELECT id FROM " + unprintedRefs + " WHERE holds)"
-	ofDocument := "root_id=" + block + ".root_id"
-	listed := "(WITH " + unprintedRefsCTE(ofDocument) + " " + holders
-	hasSpans := "EXISTS (SELECT 1 FROM main.spans WHERE " + ofDocument + ")"
-	if v.reach == ManyRows {
-		listed, hasSpans = "("+holders, "+"+block+".root_id IN (SELECT DISTINCT root_id FROM main.spans)"
+	ofDocument, holders := "root_id="+block+".root_id", allHolders
+	if v.reach != ManyRows {
+		holders = "(" + holdersOfUnprinted(ofDocument) + ")"
 	}
-	return "iif(" + hasSpans + ",+" + block + ".id IN " + listed + "," + concealsRef(block) + ")"
+	holds := "iif(EXISTS (SELECT 1 FROM main.spans WHERE " + ofDocument + "),+" + block + ".id IN (SELECT id FROM " + holders + ")," + concealsRef(block) + ")"
+	if v.reach != ManyRows && v.namedIDs == nil {
+		return holds
+	}
+	// Going through a document's spans for each of its blocks would take quadratic time.
+	return "(+" + block + ".root_id NOT IN " + clearDocuments + " AND " + holds + ")"
 }
 
 // concealsRef looks for a link, a memo, an annotation, a formula or inline code, but not a code fence.
@@ -158,7 +183,15 @@ func (v view) vouchedFor(markdown, block string) string {
 	}
 	text := "substr(" + piece + ",25,nullif(instr(" + piece + "," + anchorEnd + "),0)-25)"
 	return "NOT EXISTS (SELECT 1 FROM json_each('['||replace(json_quote(" + markdown + "),'((',char(34,44,34))||']') gwd_a WHERE gwd_a.key AND " + isAnchor +
-		" AND NOT EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=substr(" + piece + ",1,22) AND " + v.rowAt("gwd_t", "path") + " AND " + v.vouches("gwd_t", text) + "))"
+		" AND NOT EXISTS (SELECT 1 FROM main.blocks gwd_t WHERE gwd_t.id=substr(" + piece + ",1,22) AND " + v.readableTarget() + " AND " + v.vouches("gwd_t", text) + "))"
+}
+
+// readableTarget is the condition that the row gwd_t is readable, in the form that is quickest to compile for a few anchors.
+func (v view) readableTarget() string {
+	if v.reach != ManyRows {
+		v.reach = byID
+	}
+	return v.readable(tables[0], "gwd_t", true)
 }
 
 // blockMarkers are what Markdown puts before the text of a heading, a list item, a task or a quote.

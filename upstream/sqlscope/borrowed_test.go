@@ -28,13 +28,20 @@ func TestScopedTablesHaveTheReadableRowsWithBorrowedTextBlanked(t *testing.T) {
 				same(t, layout.name+": "+table, sorted(lines(whole.query(t, own(t, layout.scope, statement, reach)))), want)
 			}
 		}
-		byID := "SELECT * FROM blocks WHERE id IN (" + sqlscope.Literals(column(whole.query(t, "SELECT id FROM blocks"), "id")) + ")"
-		got, err := whole.ask(byID, layout.scope, everyRow)
-		must(t, err)
-		same(t, layout.name+": by id", sorted(lines(got.Rows)), sorted(lines(readable.query(t, byID))))
 		const plainButBorrowed = "SELECT id FROM unchecked_blocks WHERE plain_text AND NOT own_text"
 		if rows := whole.query(t, own(t, layout.scope, plainButBorrowed, sqlscope.ManyRows)); len(rows) > 0 {
 			t.Errorf("%s: plain_text clears borrowed text in %v", layout.name, rows)
+		}
+		ids := column(whole.query(t, "SELECT id FROM blocks"), "id")
+		lookups := []string{"id IN (" + sqlscope.Literals(ids) + ")", "root_id IN (" + sqlscope.Literals(ids) + ")"}
+		for i := seed; i < len(ids); i += len(layouts) {
+			lookups = append(lookups, "id='"+ids[i]+"'")
+		}
+		for _, lookup := range lookups {
+			lookup = "SELECT * FROM blocks WHERE " + lookup
+			got, err := whole.ask(lookup, layout.scope, everyRow)
+			must(t, err)
+			same(t, layout.name+": "+lookup, sorted(lines(got.Rows)), sorted(lines(readable.query(t, lookup))))
 		}
 		same(t, layout.name+": own_text",
 			column(whole.query(t, own(t, layout.scope, "SELECT id FROM unchecked_blocks WHERE own_text ORDER BY 1", sqlscope.ManyRows)), "id"),

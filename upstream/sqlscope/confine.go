@@ -89,7 +89,7 @@ func (c *Confiner) Confine(statement string, scope Places, limits Limits) (confi
 
 func (c *Confiner) confine(o *outline, used usage, scope Places, limits Limits) (Confined, error) {
 	whole := o.queries[0]
-	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows}
+	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows, bytes: limits.MaxBytes}
 	if whole.limit == 0 && limits.DefaultRows < limits.MaxRows {
 		confined.rows, confined.cut = limits.DefaultRows, CutByDefault
 	}
@@ -105,7 +105,8 @@ func (c *Confiner) confine(o *outline, used usage, scope Places, limits Limits) 
 
 	body := o.text(whole.span, o.edits)
 	if !scope.Unrestricted {
-		if err := c.empty.prepare(confined.frame(used.standIns(), body, "1", limits), o.defines, nil); err != nil {
+		proof := "WITH " + strings.Join(append(used.standIns(), confined.queryCTE(body)), ", ") + " SELECT * FROM gwd_query"
+		if err := c.empty.prepare(proof, o.defines, nil); err != nil {
 			return Confined{}, err
 		}
 	}
@@ -122,10 +123,34 @@ func (c *Confiner) confine(o *outline, used usage, scope Places, limits Limits) 
 	if cost.at(smallTable) > budget {
 		return Confined{}, refuse(TooCostly, "The statement compares too many rows with each other, and SiYuan cannot stop it once it runs. "+costAdvice)
 	}
-	v := view{scope, reach}
-	affordable := cost.affordable(v)
-	confined.SQL = confined.frame(v.withHelpers(v.shadows(used, b), affordable), body, affordable, limits)
+	confined.plain = reach == byID && o.listsStoredValues()
+	write := func(reach Reach) string {
+		v := view{Places: scope, reach: reach, namedIDs: o.namedIDs(), manyReads: o.reads > 2}
+		affordable := cost.affordable(v)
+		return confined.frame(v.withHelpers(v.shadows(used, b), affordable), body, affordable, limits)
+	}
+	if confined.SQL = write(reach); reach == byID {
+		confined.thorough = func() string { return write(FewRows) }
+	}
 	return confined, nil
+}
+
+// listsStoredValues reports whether the statement is short, and only lists columns of one table.
+func (o *outline) listsStoredValues() bool {
+	from := slices.IndexFunc(o.tokens, func(t token) bool { return t.is("from") })
+	computes := func(t token) bool { return !t.canName() && !t.among(" * , . ") }
+	return len(o.tokens) <= 128 && len(o.queries) == 1 && o.reads == 1 && from > 0 && !slices.ContainsFunc(o.tokens[:from], computes) &&
+		!slices.ContainsFunc(o.tokens, func(t token) bool { return t.is("union") })
+}
+
+// namedIDs gives the first of the statement's strings that have the length of an id.
+func (o *outline) namedIDs() (ids []string) {
+	for _, t := range o.tokens {
+		if t.canName() && len(t.value) == len("20260101120000-abc1234") && len(ids) < 1000 {
+			ids = append(ids, t.value)
+		}
+	}
+	return ids
 }
 
 // cost plans body over shadows of the same shape as the real ones.

@@ -48,9 +48,9 @@ var refusals = []struct {
 	{sqlscope.OutOfScope, "full-text", []string{"SELECT * FROM blocks_fts WHERE blocks_fts MATCH 'x'", "SELECT * FROM blocks_fts('x')", "SELECT * FROM blocks_fts_data"}},
 	{sqlscope.OutOfScope, "cannot be read", []string{
 		"SELECT * FROM sqlite_temp_master", "SELECT * FROM documents", "SELECT * FROM unchecked_blocks", "SELECT * FROM pragma_table_list", "SELECT * FROM dbstat", "SELECT * FROM block",
-		"SELECT * FROM 'gwd_unprinted'", "SELECT * FROM 'gwd_documents'", "SELECT 1 FROM (WITH dbstat AS (SELECT 1) SELECT 1), dbstat",
+		"SELECT * FROM 'gwd_holders'", "SELECT * FROM 'gwd_documents'", "SELECT 1 FROM (WITH dbstat AS (SELECT 1) SELECT 1), dbstat",
 	}},
-	{sqlscope.OutOfScope, "reserved", []string{"SELECT * FROM gwd_unprinted", "SELECT gwd_blocks.content FROM blocks", "WITH 'gwd_go' AS (SELECT 1) SELECT 1", "WITH sqlite_master AS (SELECT 1) SELECT 1"}},
+	{sqlscope.OutOfScope, "reserved", []string{"SELECT * FROM gwd_holders", "SELECT gwd_blocks.content FROM blocks", "WITH 'gwd_go' AS (SELECT 1) SELECT 1", "WITH sqlite_master AS (SELECT 1) SELECT 1"}},
 	{sqlscope.Invalid, "Name the columns", []string{"SELECT * FROM blocks a JOIN refs USING (id) ORDER BY a.rowid"}},
 	{sqlscope.BadFunction, "not allowed", []string{"SELECT zeroblob(1e9)", "SELECT RandomBlob(1e9)", `SELECT "zeroblob"(9)`, "SELECT total_changes()", "SELECT last_insert_rowid()"}},
 	{sqlscope.BadFunction, "literal format", []string{"SELECT printf('%1000000d',1)", "SELECT format('%.*c',1e9,'x')", "SELECT printf(content,1) FROM blocks", "SELECT printf('%9'||'99999d',1)"}},

@@ -91,7 +91,7 @@ func (e estimate) affordable(v view) string {
 			}
 			t := tables[i]
 			term += strings.Repeat("*n_"+t.name, int(power))
-			rows := v.readable(t, "t")
+			rows := v.readable(t, "t", true)
 			if t.filter != nil {
 				rows += " AND " + t.filter("t")
 			}
@@ -206,9 +206,10 @@ func (e *estimator) subquery(s *step, name string, times estimate) {
 }
 
 var (
-	constantRows = regexp.MustCompile(`^(\d+)(-row values clause| constant rows)$|^constant row$`)
-	equality     = regexp.MustCompile(`(\w+)=\?`)
-	byID         = regexp.MustCompile(`\((id|rowid|block_id)=\?`)
+	constantRows  = regexp.MustCompile(`^(\d+)(-row values clause| constant rows)$|^constant row$`)
+	equality      = regexp.MustCompile(`(\w+)=\?`)
+	inOneDocument = regexp.MustCompile(`\((id|rowid|block_id|root_id|parent_id)=\?`)
+	oneBlock      = regexp.MustCompile(`\((id|rowid|block_id)=\?`)
 )
 
 // loop estimates the rows of one SCAN or SEARCH.
@@ -227,8 +228,10 @@ func (e *estimator) loop(verb, rest string, inRecursion bool) estimate {
 		return constant(1)
 	}
 	size := e.size(label)
-	if verb == "scan" || !byID.MatchString(how) {
+	if verb == "scan" || !inOneDocument.MatchString(how) || strings.Contains(how, "automatic") {
 		e.reach = ManyRows
+	} else if !oneBlock.MatchString(how) {
+		e.reach = max(e.reach, FewRows)
 	}
 	if verb == "scan" {
 		return size

@@ -84,8 +84,11 @@ func (d *database) ask(statement string, scope sqlscope.Places, limits sqlscope.
 	if err != nil {
 		return sqlscope.Result{}, err
 	}
-	rows, stopped := d.run(confined.SQL) // the kernel does not report an error in mid-query
-	result, err := confined.Result(rows)
+	var stopped error
+	result, err := confined.Run(func(statement string) (rows []row, _ error) {
+		rows, stopped = d.run(statement) // the kernel does not report an error in mid-query
+		return rows, nil
+	})
 	if err != nil {
 		err = errors.Join(err, stopped)
 	}

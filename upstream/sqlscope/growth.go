@@ -41,6 +41,7 @@ func (o *outline) boundGrowth() error {
 			return refuse(TooCostly, "The statement reads tables more than %d times, counting each use of a CTE. Split it into several.", maxTableReads)
 		}
 	}
+	o.reads = w.query(o.queries[0]).reads
 	for _, q := range o.queries {
 		if q.recursive {
 			if err := w.boundRecursion(q); err != nil {

@@ -22,7 +22,7 @@ func ask(k *kerneltest.Kernel, statement string, scope sqlscope.Places) (sqlscop
 	if err != nil {
 		return sqlscope.Result{}, err
 	}
-	return confined.Result(query(k, confined.SQL))
+	return confined.Run(func(statement string) ([]row, error) { return query(k, statement), nil })
 }
 
 func reading(notebooks ...string) sqlscope.Places {

@@ -21,6 +21,7 @@ type outline struct {
 	queries []*query       // the whole statement first
 	opened  map[int]*query // by the position of the opening parenthesis
 	edits   map[int]*edit
+	reads   float64 // of tables, with every use of a CTE spelled out
 }
 
 // query is the whole statement or a parenthesised SELECT in it, with all its compound parts.

@@ -2,6 +2,7 @@ package sqlscope
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,13 +30,18 @@ func (l Limits) withDefaults() Limits {
 
 // Confined is a caller's statement, made safe to run.
 type Confined struct {
-	// SQL is the text for the kernel. Its rows mean nothing until they have been through [Confined.Result].
+	// SQL is the text that [Confined.Run] sends first.
 	SQL string
 	// Columns are the names of the result's columns, in order. Names may repeat.
 	Columns []string
 
-	rows int // the most rows to return
-	cut  Cut // what one row more means
+	rows  int // the most rows to return
+	cut   Cut // what one row more means
+	bytes int // the most to return
+	// plain marks a few stored rows. The kernel need not count their bytes, which would take it longer than finding them.
+	plain bool
+	// thorough writes the statement to send if SQL stops early, which it does at a row that it cannot judge.
+	thorough func() string
 }
 
 // Cut says why a result stops before the statement's last row.
@@ -72,9 +78,22 @@ const abort = "abs(-9223372036854775807-1)"
 
 func columnKey(i int) string { return "c" + strconv.Itoa(i) }
 
+// queryCTE gives the statement's columns names that cannot repeat.
+func (c Confined) queryCTE(body string) string {
+	keys := make([]string, len(c.Columns))
+	for i := range keys {
+		keys[i] = columnKey(i)
+	}
+	return "gwd_query(" + strings.Join(keys, ",") + ") AS (" + body + ")"
+}
+
 // frame completes the statement: ctes, then body within its limits, then the closing row.
 // The body starts only if affordable, an expression, is true.
 func (c Confined) frame(ctes []string, body, affordable string, limits Limits) string {
+	if c.plain {
+		return fmt.Sprintf("WITH %s, %s SELECT *,%s AS %s FROM (SELECT * FROM gwd_query LIMIT %d OFFSET %d) UNION ALL SELECT %s%s",
+			strings.Join(ctes, ", "), c.queryCTE(body), stateRow, stateColumn, c.rows+1, limits.Offset, strings.Repeat("NULL,", len(c.Columns)), stateComplete)
+	}
 	keys := make([]string, len(c.Columns))
 	sizes := make([]string, len(c.Columns))
 	// The row that passes the byte cap is sent without its values. An infinite number would cost the whole reply.
@@ -84,7 +103,7 @@ func (c Confined) frame(ctes []string, body, affordable string, limits Limits) s
 		sizes[i] = "ifnull(octet_length(" + keys[i] + "),0)"
 		values[i] = fmt.Sprintf("iif(upto<=%d,nullif(nullif(%s,9e999),-9e999),NULL) AS %[2]s", limits.MaxBytes, keys[i])
 	}
-	ctes = append(slices.Clip(ctes), "gwd_go(ok) AS (SELECT "+affordable+")", "gwd_query("+strings.Join(keys, ",")+") AS ("+body+")")
+	ctes = append(slices.Clip(ctes), "gwd_go(ok) AS (SELECT "+affordable+")", c.queryCTE(body))
 	return fmt.Sprintf("WITH %[1]s SELECT %[2]s,CASE WHEN upto<=%[3]d THEN %[4]s WHEN upto-size<=%[3]d THEN %[5]s ELSE %[6]s END AS %[7]s"+
 		" FROM (SELECT *,sum(size) OVER (ROWS UNBOUNDED PRECEDING) AS upto FROM (SELECT *,%[8]s AS size"+
 		" FROM (SELECT * FROM gwd_query LIMIT (SELECT iif(ok,%[9]d,0) FROM gwd_go) OFFSET %[10]d)))"+
@@ -93,12 +112,36 @@ func (c Confined) frame(ctes []string, body, affordable string, limits Limits) s
 		strings.Join(sizes, "+"), c.rows+1, limits.Offset, strings.Repeat("NULL,", len(keys)), stateComplete, stateTooSlow)
 }
 
+// Run has send run the statement in the kernel, and gives its result.
+func (c Confined) Run(send func(statement string) ([]map[string]jsontext.Value, error)) (Result, error) {
+	rows, err := send(c.SQL)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := c.Result(rows)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Reason == Failed && c.thorough != nil {
+		c.SQL, c.thorough = c.thorough(), nil
+		return c.Run(send)
+	}
+	return result, err
+}
+
 // Result turns the kernel's rows for c.SQL (nil for null) into the caller's. It returns a [*Refusal]
 // if the statement failed while it ran, or was too costly for the size of the workspace.
 func (c Confined) Result(rows []map[string]jsontext.Value) (Result, error) {
 	result := Result{Rows: make([]map[string]jsontext.Value, 0, len(rows))}
+	room := c.bytes
 	for _, row := range rows {
-		switch state := string(row[stateColumn]); {
+		state := string(row[stateColumn])
+		if c.plain && state == stateRow {
+			for _, value := range row {
+				room -= len(value)
+			}
+			if room < 0 {
+				state = stateTooBig
+			}
+		}
+		switch {
 		case state == stateComplete:
 			return result, nil
 		case state == stateTooSlow:

@@ -47,6 +47,14 @@ func TestPagesAddUpToTheWholeResult(t *testing.T) {
 	same(t, "rows", lines(rows), lines(d.query(t, countTo200+" ORDER BY n DESC")))
 }
 
+func TestALookupByIDIsCutAtTheByteCapToo(t *testing.T) {
+	w := randomWorkspace(1, 1)
+	statement := "SELECT id FROM blocks WHERE id IN (" + sqlscope.Literals([]string{w.blocks[0].id, w.blocks[1].id}) + ")"
+	if got, err := w.index(t).ask(statement, noDiary, sqlscope.Limits{MaxBytes: 30}); err != nil || len(got.Rows) != 1 || got.Cut != sqlscope.CutByMaxBytes {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestARowPastTheByteCapNeverLeavesTheKernel(t *testing.T) {
 	statement := "SELECT '" + strings.Repeat("x", 101) + "' AS v"
 	confined, err := confiner.Confine(statement, noDiary, sqlscope.Limits{MaxBytes: 100})

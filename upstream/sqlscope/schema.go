@@ -58,14 +58,6 @@ type table struct {
 // stored is the table that holds t's rows.
 func (t table) stored() string { return "main." + cmp.Or(t.source, t.name) }
 
-// pathColumn has the storage path of a row's document.
-func (t table) pathColumn() string {
-	if t.name == "assets" {
-		return "docpath"
-	}
-	return "path"
-}
-
 // offeredTables are those that a restricted caller can read and list.
 const offeredTables = "'blocks','spans','refs','attributes','assets','file_annotation_refs','block_embeddings','stat'"
 

@@ -7,6 +7,7 @@
 package sqlscope
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -29,65 +30,71 @@ type Layer struct {
 // Entries sorts ids by what they mean for reading.
 type Entries struct{ Readable, Unreadable, None []string }
 
-// Reach says how many rows a statement visits. It changes the cost of the shadows, never their rows.
-type Reach bool
+// Reach says how many rows a statement visits. It changes the cost of the shadows, never a result.
+type Reach uint8
 
 const (
+	// byID is for a caller's statement that only looks rows up by id. It stops the statement at a block that needs
+	// the whole rule for borrowed text, which takes longer to compile than such a statement to run.
+	byID Reach = iota
 	// FewRows checks each row by itself, which costs nothing in advance.
-	FewRows Reach = false
-	// ManyRows first spends a few milliseconds on sets that make each row's check cheap.
-	ManyRows Reach = true
+	FewRows
+	// ManyRows first spends some milliseconds on sets that make each row's check cheap.
+	ManyRows
 )
 
 // view writes the SQL of one statement's shadows.
 type view struct {
 	Places
 	reach Reach
+	// namedIDs are the ids that a caller's statement holds as literals.
+	namedIDs []string
+	// manyReads says that the statement has its shadows compiled several times over.
+	manyReads bool
 }
 
-// readable is the condition that the row of table t lies at a readable place.
-func (v view) readable(t table, row string) string {
+// readable is the condition that the row of table t lies at a readable place. With everyRow it is tested before any other condition.
+func (v view) readable(t table, row string, everyRow bool) string {
 	switch {
 	case v.Unrestricted || t.placeless:
 		return "1"
-	case t.name == "spans" || t.name == "assets":
-		// The kernel can file a document's own tags and title image under no notebook.
-		return "iif(" + row + ".block_id=" + row + ".root_id," + v.readableDocument(row+".root_id") + "," + v.rowAt(row, t.pathColumn()) + ")"
-	case t.documentsOnly:
-		return v.at(row+".box", row+".path")
+	case everyRow && v.reach == ManyRows && v.hasPages() && !t.documentsOnly:
+		return "+" + row + ".root_id IN " + readableDocuments
+	case t.name != "spans" && t.name != "assets":
+		return v.at(row)
+	case v.hasPages():
+		return v.readableDocument(row + ".root_id")
 	}
-	return v.rowAt(row, "path")
+	// The kernel can file a document's own tags and title image under no notebook.
+	return "iif(" + row + ".block_id=" + row + ".root_id," + v.readableDocument(row+".root_id") + "," + v.at(row) + ")"
 }
 
 func (v view) readableDocument(id string) string {
-	return "EXISTS (SELECT 1 FROM main.blocks gwd_d WHERE gwd_d.id=" + id + " AND " + v.at("gwd_d.box", "gwd_d.path") + ")"
+	return "EXISTS (SELECT 1 FROM main.blocks gwd_d WHERE gwd_d.id=" + id + " AND " + v.at("gwd_d") + ")"
 }
 
-// rowAt spares a scan the work of taking each row's path apart, by doing that once for each document.
-func (v view) rowAt(row, path string) string {
-	if v.reach == ManyRows && slices.ContainsFunc(v.Layers, Layer.hasPages) {
-		return "+" + row + ".root_id IN " + readableDocuments
-	}
-	return v.at(row+".box", row+"."+path)
+func (p Places) hasPages() bool {
+	return !p.Unrestricted && slices.ContainsFunc(p.Layers, Layer.hasPages)
 }
 
+// readableDocuments spares a scan the work of taking each row's path apart.
 const readableDocuments = ownPrefix + "readable"
 
-func (v view) readableDocumentsCTE() string {
-	return readableDocuments + " AS MATERIALIZED (SELECT id FROM main.blocks gwd_d WHERE " + isDocument("gwd_d") + " AND " + v.at("gwd_d.box", "gwd_d.path") + ")"
+func (v view) readableDocumentsQuery() string {
+	return "SELECT id FROM main.blocks gwd_d WHERE " + isDocument("gwd_d") + " AND " + v.at("gwd_d")
 }
 
 // isDocument goes by parent_id, which has an index: only documents have no parent.
 func isDocument(row string) string { return row + ".parent_id='' AND " + row + ".type='d'" }
 
-// at is the condition that a notebook and a storage path are a readable place.
-func (v view) at(box, path string) string {
+// at is the condition that the box and the path of a row are a readable place.
+func (v view) at(row string) string {
 	if len(v.Layers) == 0 {
 		return "0"
 	}
 	conditions := make([]string, len(v.Layers))
-	for i, layer := range v.Layers {
-		conditions[i] = layer.at(box, path, v.reach)
+	for i := range v.Layers {
+		conditions[i] = v.atInLayer(i, row+".box", row+".path")
 	}
 	return "(" + strings.Join(conditions, " AND ") + ")"
 }
@@ -101,7 +108,37 @@ func (l Layer) hasPages() bool {
 	return l.opens() || len(l.Documents.None)+len(l.Documents.Unreadable) > 0
 }
 
-func (l Layer) at(box, path string, reach Reach) string {
+// pageList is the ids of some of a layer's pages.
+type pageList struct {
+	name string
+	ids  []string
+}
+
+// text has the ids in one string, which is far quicker to compile than hundreds.
+func (l pageList) text() string { return Literal("/" + strings.Join(l.ids, "/")) }
+
+func (l pageList) query() string { return "SELECT value FROM " + segments(l.text()) + " WHERE key" }
+
+// pageLists gives a layer's None, Unreadable and Readable pages, and all of those that make a difference.
+func (p Places) pageLists(number int) (lists [4]pageList) {
+	pages := p.Layers[number].Documents
+	deciding := slices.Concat(pages.None, pages.Unreadable)
+	if p.Layers[number].opens() {
+		deciding = append(deciding, pages.Readable...)
+	}
+	for i, ids := range [...][]string{pages.None, pages.Unreadable, pages.Readable, deciding} {
+		lists[i] = pageList{fmt.Sprintf("%spages%d_%d", ownPrefix, number, i), ids}
+	}
+	return lists
+}
+
+// segments is a table of the parts of a path, numbered from 0 in key.
+func segments(path string) string {
+	return "json_each('['||replace(char(34)||" + path + ",'/',char(34,44,34))||char(34,93))"
+}
+
+func (v view) atInLayer(number int, box, path string) string {
+	l := v.Layers[number]
 	notebook := box + " IN (" + Literals(l.Notebooks.Readable) + ")"
 	if l.Default {
 		notebook = box + " NOT IN (" + Literals(slices.Concat([]string{""}, l.Notebooks.None, l.Notebooks.Unreadable)) + ")"
@@ -109,19 +146,22 @@ func (l Layer) at(box, path string, reach Reach) string {
 	if !l.hasPages() {
 		return notebook
 	}
-	// The path's ids are the rows of gwd_p, numbered from 1 in key.
-	ids := " FROM json_each('['||replace(char(34)||substr(" + path + ",1,length(" + path + ")-3),'/',char(34,44,34))||char(34,93)) gwd_p WHERE key"
-	among := func(list ...[]string) string {
-		if reach == ManyRows {
-			return "value IN (" + Literals(slices.Concat(list...)) + ")"
-		}
-		return "instr(" + Literal(strings.Join(slices.Concat(list...), "")) + ",value)" // one string is quicker to compile than hundreds
+	lists := v.pageLists(number)
+	none, unreadable, readable, deciding := lists[0], lists[1], lists[2], lists[3]
+	among := func(list pageList) string { return "instr(" + list.text() + ",value)" }
+	mayDecide := "1"
+	if v.reach != byID {
+		among = func(list pageList) string { return "value IN " + list.name }
+		// Most paths are short and have no id that decides. Four probes show that in a third of the time.
+		mayDecide = fmt.Sprintf("(substr(%s,2,22) IN %s OR substr(%[1]s,25,22) IN %[2]s OR length(%[1]s)>49 AND "+
+			"(substr(%[1]s,48,22) IN %[2]s OR substr(%[1]s,71,22) IN %[2]s OR length(%[1]s)>95))", path, deciding.name)
 	}
+	ids := " FROM " + segments("substr("+path+",1,length("+path+")-3)") + " WHERE key"
 	if !l.opens() {
-		return notebook + " AND NOT EXISTS (SELECT 1" + ids + " AND " + among(l.Documents.None, l.Documents.Unreadable) + ")"
+		return notebook + " AND NOT (" + mayDecide + " AND EXISTS (SELECT 1" + ids + " AND " + among(deciding) + "))"
 	}
 	// The largest number is that of an id in None, or else of the deepest listed id. It is odd if that id is readable.
-	verdict := "CASE WHEN " + among(l.Documents.None) + " THEN 1000000 WHEN " + among(l.Documents.Unreadable) + " THEN 2*key WHEN " +
-		among(l.Documents.Readable) + " THEN 2*key+1 END"
-	return box + " NOT IN (" + Literals(append([]string{""}, l.Notebooks.None...)) + ") AND ifnull((SELECT max(" + verdict + ")%2" + ids + ")," + notebook + ")"
+	verdict := "CASE WHEN " + among(none) + " THEN 1000000 WHEN " + among(unreadable) + " THEN 2*key WHEN " + among(readable) + " THEN 2*key+1 END"
+	return box + " NOT IN (" + Literals(append([]string{""}, l.Notebooks.None...)) + ")" +
+		" AND ifnull(iif(" + mayDecide + ",(SELECT max(" + verdict + ")%2" + ids + "),NULL)," + notebook + ")"
 }

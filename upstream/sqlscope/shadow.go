@@ -42,7 +42,7 @@ func (p Places) Wrap(trusted string, reach Reach) (string, error) {
 			rest, joint, tokens = skipBlank(rest[len(keyword):]), ", ", tokens[1:]
 		}
 	}
-	v := view{p, reach}
+	v := view{Places: p, reach: reach}
 	return "WITH " + strings.Join(v.withHelpers(v.shadows(used, open), ""), ", ") + joint + rest, nil
 }
 
@@ -108,14 +108,28 @@ func (v view) shadows(used usage, b barrier) []string {
 	return ctes
 }
 
-// withHelpers adds the CTEs that ctes and body refer to.
+// helper is a set that shadows may refer to by name. SQLite computes it once, when the first row asks for it.
+type helper struct {
+	name  string
+	query func() string
+}
+
+// withHelpers adds the helpers that ctes and body refer to.
 func (v view) withHelpers(ctes []string, body string) []string {
-	body += strings.Join(ctes, "")
-	if strings.Contains(body, readableDocuments) {
-		ctes = append(ctes, v.readableDocumentsCTE())
+	helpers := []helper{{readableDocuments, v.readableDocumentsQuery}, {clearDocuments, v.clearDocumentsQuery}, {allHolders, func() string { return holdersOfUnprinted("1") }}}
+	for number, layer := range v.Layers {
+		if layer.hasPages() {
+			for _, list := range v.pageLists(number) {
+				helpers = append(helpers, helper{list.name, list.query})
+			}
+		}
 	}
-	if v.reach == ManyRows && strings.Contains(body, unprintedRefs) {
-		ctes = append(ctes, unprintedRefsCTE("type GLOB '*-*'"))
+	body += strings.Join(ctes, "")
+	for _, h := range helpers {
+		if strings.Contains(body, h.name) {
+			ctes = append(ctes, h.name+" AS MATERIALIZED ("+h.query()+")")
+			body += ctes[len(ctes)-1]
+		}
 	}
 	return ctes
 }
@@ -125,23 +139,39 @@ func (p Places) shadowed(used []table, b barrier) []table {
 	return slices.DeleteFunc(slices.Clone(used), func(t table) bool { return p.Unrestricted && b != copied && t.source == "" })
 }
 
+// joinedCheck is the result of a row's check for borrowed text, where that is made once, in a join.
+const joinedCheck = "gwd_own.ok"
+
 // shadow is the CTE that takes the place of t.
 func (v view) shadow(t table, columns []string, b barrier) string {
-	row := t.shownAlias(b, columns)
-	// A check written once for each text column is tested only where needed, but is slow to compile.
-	ownText, join := v.ownText(t, row), ""
-	flag := ownText
-	if v.reach == FewRows && b != open {
-		flag = "gwd_own.ok"
+	tested, row := t.testedAlias(), t.shownAlias(b, columns)
+	readable := v.readable(t, tested, b != open)
+	if b == open && v.hasPages() {
+		readable = "(SELECT " + readable + ")" // SQLite tests a subquery last, and so on the fewest rows
 	}
+	values, checked := v.values(t, row, columns, joinedCheck), 0
+	for _, value := range values {
+		checked += strings.Count(value, joinedCheck)
+	}
+	switch {
+	case checked == 0:
+		return t.shadow(b, row, values, "", readable)
+	case v.reach == byID && t.stored() == "main.blocks":
+		plain := "iif(" + readable + ",iif(" + plainText(tested) + " AND " + ownAttributes(tested+".ial") + ",1," + abort + "),0)"
+		return t.shadow(b, row, view{Places: Places{Unrestricted: true}}.values(t, row, columns, ""), "", plain)
+	case checked == 1 || v.reach == ManyRows && !v.manyReads:
+		// A check in each column is made only where its value is needed, but is slow to compile.
+		return t.shadow(b, row, v.values(t, row, columns, v.ownText(t, row)), "", readable)
+	}
+	return t.shadow(b, row, values, " LEFT JOIN (SELECT 1 AS ok) gwd_own ON "+v.ownText(t, row), readable)
+}
+
+func (v view) values(t table, row string, columns []string, ownText string) []string {
 	values := make([]string, len(columns))
 	for i, column := range columns {
-		values[i] = v.shown(t, row, column, flag) + " AS " + column
-		if strings.Contains(values[i], "gwd_own.ok") {
-			join = " LEFT JOIN (SELECT 1 AS ok) gwd_own ON " + ownText
-		}
+		values[i] = v.shown(t, row, column, ownText) + " AS " + column
 	}
-	return t.shadow(b, row, values, join, v.readable(t, t.testedAlias()))
+	return values
 }
 
 func (t table) testedAlias() string { return ownPrefix + t.name }

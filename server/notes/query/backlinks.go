@@ -31,17 +31,25 @@ func (t LinkTarget) isLinkedFrom(block string) string {
 // searchedColumns are those of the row b in which SiYuan looks by default.
 var searchedColumns = []string{"b.content", "b.name", "b.alias", "b.memo", "b.tag"}
 
-// Backlinks gives the first count blocks that refer to the target and hold all the words, newest first. A negative count gives all.
+// Backlinks takes the newest count blocks that refer to the target, and gives those that hold all the words.
 func (r *Reader) Backlinks(ctx context.Context, target LinkTarget, words []string, count int) ([]Block, error) {
-	conditions := []string{target.isLinkedFrom("b")}
+	linking, err := r.leadingRows(ctx, count, "SELECT id, box, path FROM blocks b WHERE "+target.isLinkedFrom("b")+" ORDER BY updated DESC, id")
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(linking))
+	for i, block := range linking {
+		ids[i] = block.ID
+	}
+	conditions := []string{"b.id IN (" + sqlscope.Literals(ids) + ")"}
 	for _, word := range words {
 		conditions = append(conditions, inAny(word, append([]string{"b.hpath"}, searchedColumns...)...))
 	}
-	return Lookup[Block](ctx, r, fmt.Sprintf("SELECT DISTINCT b.id, b.root_id, b.box, b.hpath, b.type, b.updated, b.content FROM blocks b WHERE b.rowid IN"+
-		" (SELECT b.rowid FROM blocks b WHERE %s ORDER BY b.updated DESC, b.id LIMIT %d) ORDER BY b.updated DESC, b.id", strings.Join(conditions, " AND "), count))
+	return byID[Block](ctx, r, len(ids),
+		"SELECT DISTINCT b.id, b.root_id, b.box, b.hpath, b.type, b.updated, b.content FROM blocks b WHERE "+strings.Join(conditions, " AND ")+" ORDER BY b.updated DESC, b.id")
 }
 
-// Mentions gives the ids of up to count blocks in other documents that hold keyword, and call the target by its name, its title
+// Mentions gives up to count blocks in other documents that hold keyword, and call the target by its name, its title
 // or the anchor of a link to it, without linking to it. The kernel would also look for the anchors that hidden notes use.
 // candidates gives a quick condition that every row b meets which holds one of some texts.
 func (r *Reader) Mentions(ctx context.Context, target LinkTarget, keyword string, candidates func(texts []string) string, count int) ([]Block, error) {

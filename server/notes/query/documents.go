@@ -68,7 +68,7 @@ func (r *Reader) RecentDocuments(ctx context.Context, notebookID string, count i
 		boxes = " WHERE box = " + sqlscope.Literal(notebookID)
 	}
 	// Times are in whole seconds; within one, the row indexed last changed last.
-	return r.leadingDocuments(ctx, count, boxes+" ORDER BY updated DESC, rowid DESC")
+	return r.leadingRows(ctx, count, selectDocuments+boxes+" ORDER BY updated DESC, rowid DESC")
 }
 
 // FindDocuments gives the documents whose title path, name, alias or memo has all the words: an exact title first, then the newest.
@@ -88,15 +88,17 @@ func (r *Reader) FindDocuments(ctx context.Context, words, excluded []string, co
 	if len(words) == 0 {
 		return nil, nil
 	}
-	return r.leadingDocuments(ctx, count,
-		" WHERE "+strings.Join(conditions, " AND ")+" ORDER BY content = "+sqlscope.Literal(phrase)+" COLLATE NOCASE DESC, updated DESC")
+	return r.leadingRows(ctx, count,
+		selectDocuments+" WHERE "+strings.Join(conditions, " AND ")+" ORDER BY content = "+sqlscope.Literal(phrase)+" COLLATE NOCASE DESC, updated DESC")
 }
 
-// leadingDocuments gives the first readable rows of an ordered selection. Deciding on those few here
-// costs the same with any number of page rules, unlike deciding on every document in SQL.
-func (r *Reader) leadingDocuments(ctx context.Context, count int, selection string) ([]Block, error) {
+const selectDocuments = "SELECT id, root_id, box, path, hpath, type, content, ial, updated FROM documents"
+
+// leadingRows gives the first readable rows of an ordered selection, which must read no text that can be borrowed.
+// Deciding on those few here costs the same with any number of page rules, unlike deciding on every row in SQL.
+func (r *Reader) leadingRows(ctx context.Context, count int, selection string) ([]Block, error) {
 	for limit := 2*count + 8; ; limit *= 8 {
-		rows, err := scanPastScope[Block](ctx, r, fmt.Sprintf("SELECT id, root_id, box, path, hpath, type, content, ial, updated FROM documents%s LIMIT %d", selection, limit))
+		rows, err := scanPastScope[Block](ctx, r, fmt.Sprintf("%s LIMIT %d", selection, limit))
 		complete, seen := len(rows) < limit, map[string]bool{}
 		rows = slices.DeleteFunc(rows, func(row Block) bool {
 			repeated := seen[row.ID] // the index can hold a block twice

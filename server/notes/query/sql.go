@@ -40,11 +40,9 @@ func (r *Reader) Select(ctx context.Context, statement string, limits sqlscope.L
 			return Selection{}, err
 		}
 	}
-	rows, err := upstream.QueryFor[Row](ctx, r.kernel, r.access.Agent.ID, confined.SQL)
-	if err != nil {
-		return Selection{}, err
-	}
-	result, err := confined.Result(rows)
+	result, err := confined.Run(func(text string) ([]Row, error) {
+		return upstream.QueryFor[Row](ctx, r.kernel, r.access.Agent.ID, text)
+	})
 	return Selection{result, confined.Columns}, explainRefusal(err)
 }
 
