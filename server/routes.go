@@ -60,7 +60,7 @@ func (s *Server) decodeTool(r *http.Request) (*tools.Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.tools.DecodeCall(guard.CallerOf(r.Context()), chi.URLParam(r, "name"), body, r.Header.Get("Idempotency-Key"))
+	return s.tools.DecodeCall(r.Context(), guard.CallerOf(r.Context()), chi.URLParam(r, "name"), body, r.Header.Get("Idempotency-Key"))
 }
 
 func (s *Server) decodeDiscover(r *http.Request) (*tools.Call, error) {

@@ -126,17 +126,23 @@ func TestAbandonedStatementsKeepTheirSlotsAndSpareOurOwn(t *testing.T) {
 	}}}
 	client := clientOf(t, httptest.NewServer(kernel))
 	defer close(release)
-	for range foreignSlots {
+	refused := func(caller string) {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		QueryFor[struct{}](ctx, client, caller, "slow")
+	}
+	for caller := range foreignSlots {
 		ctx, hangUp := context.WithCancel(t.Context())
 		go func() {
 			<-arrived
 			hangUp()
 		}()
-		QueryForeign[struct{}](ctx, client, "slow")
+		QueryFor[struct{}](ctx, client, strings.Repeat("a", caller), "slow")
+		if refused(""); kernel.count(sqlPath) != caller+1 {
+			t.Fatalf("one caller has taken a second slot: %d statements were sent", kernel.count(sqlPath))
+		}
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	QueryForeign[struct{}](ctx, client, "slow")
+	refused("another")
 	if _, err := Query[struct{}](t.Context(), client, "ours"); err != nil || kernel.count(sqlPath) != foreignSlots+1 {
 		t.Errorf("%d statements were sent; ours gave %v", kernel.count(sqlPath), err)
 	}

@@ -133,13 +133,6 @@ func Query[Row any](ctx context.Context, c *Client, statement string) ([]Row, er
 	return queryInSlots[Row](ctx, c, Request{Path: sqlPath}, statement, c.index.own)
 }
 
-// QueryForeign is QueryFor with no caller.
-//
-// Deprecated: use server/notes/query.
-func QueryForeign[Row any](ctx context.Context, c *Client, statement string) ([]Row, error) {
-	return QueryFor[Row](ctx, c, "", statement)
-}
-
 // QueryFor runs a SELECT whose cost a caller decides, on a settled index. The statements of one caller
 // take turns, so that it cannot fill the slots of all.
 func QueryFor[Row any](ctx context.Context, c *Client, caller, statement string) ([]Row, error) {

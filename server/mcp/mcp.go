@@ -122,7 +122,7 @@ func (h *handler) run(ctx context.Context, caller guard.Caller, params *sdk.Call
 			err = errors.New("panic")
 		}
 	}()
-	call, err := h.Tools.DecodeCall(caller, params.Name, params.Arguments, "")
+	call, err := h.Tools.DecodeCall(ctx, caller, params.Name, params.Arguments, "")
 	if err != nil {
 		return nil, err
 	}

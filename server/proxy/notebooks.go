@@ -7,6 +7,8 @@ import (
 	"gatewayd/audit"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/change"
+	"gatewayd/server/notes/query"
+	"gatewayd/server/problem"
 	"gatewayd/upstream"
 )
 
@@ -20,19 +22,24 @@ type listedNotebook struct {
 	Rest jsonObject `json:",embed"`
 }
 
+func (n listedNotebook) root() upstream.Location { return upstream.Location{Notebook: n.ID, Path: "/"} }
+
 type notebookList struct {
 	Notebooks []listedNotebook `json:"notebooks"`
 	Rest      jsonObject       `json:",embed"`
 }
 
-func listNotebooks(x *exchange, query *notebookQuery) error {
-	list, err := fetch[notebookList](x, query)
+func listNotebooks(x *exchange, asked *notebookQuery) error {
+	list, err := fetch[notebookList](x, asked)
 	if err != nil {
 		return err
 	}
-	if query.Flashcard {
-		// Being on this list says something of a notebook's content.
-		list.Notebooks = slices.DeleteFunc(list.Notebooks, func(notebook listedNotebook) bool { return !x.grant.CanRead(notebook.ID) })
+	if asked.Flashcard {
+		// Being on this list says something of a notebook's content, hidden pages included.
+		if x.grant.Access().HasPages() {
+			return notOffered("flashcards are counted over every page; list without the argument flashcard")
+		}
+		list.Notebooks = slices.DeleteFunc(list.Notebooks, func(notebook listedNotebook) bool { return !x.grant.Reads(notebook.root()) })
 		return x.answer(list)
 	}
 	if list.Notebooks == nil {
@@ -40,8 +47,14 @@ func listNotebooks(x *exchange, query *notebookQuery) error {
 	}
 	live := make([]upstream.Notebook, len(list.Notebooks))
 	for i, notebook := range list.Notebooks {
-		if live[i] = notebook.Notebook; !x.grant.CanRead(notebook.ID) {
+		if live[i] = notebook.Notebook; !x.grant.Reads(notebook.root()) {
 			list.Notebooks[i].Rest = nil
+		} else if count := string(notebook.Rest["subFileCount"]); x.grant.Access().HasPages() && count != "" && count != "0" {
+			root, err := x.notes.Index.For(x.grant).Tree(x.ctx, notebook.root(), query.TreeOptions{})
+			if err != nil {
+				return err
+			}
+			notebook.Rest["subFileCount"] = problem.JSON(root.ChildCount)
 		}
 	}
 	return x.answerWith(x.guard.Learn(live), list)

@@ -19,7 +19,7 @@ func querySQL(x *exchange, query *statement) error {
 	}
 	// SiYuan's envelope has no place to say that rows are missing.
 	if selection.Cut == sqlscope.CutByMaxRows || selection.Cut == sqlscope.CutByMaxBytes {
-		return problem.New(problem.TooLarge, "the result is too large after %d rows; read it in parts with LIMIT and OFFSET", len(selection.Rows))
+		return problem.New(problem.TooLarge, "the result is too large after %d rows; read it in parts with LIMIT, OFFSET or substr()", len(selection.Rows))
 	}
 	return x.answer(selection.Rows)
 }

@@ -8,6 +8,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/change"
 	"gatewayd/server/notes/content"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/upstream/document"
 )
@@ -40,7 +41,7 @@ func (t *Table) appendToDocument() *Tool {
 	}, func(ctx context.Context, op *change.Operation, arguments *appendArguments) (change.Plan, writtenBlocks, error) {
 		id := arguments.DocumentID
 		written, err := parseBlocks(ctx, arguments.Content)
-		if err = cmp.Or(requireDocument(op.Grant, "document_id", id), err); err != nil {
+		if err = cmp.Or(query.RequireDocument(op.Grant, "document_id", id), err); err != nil {
 			return change.Plan{}, writtenBlocks{}, err
 		}
 		plan, edited, err := op.Append(ctx, op.Grant.Location(id), written.Root, content.Tool)

@@ -26,7 +26,7 @@ type callArguments struct {
 func CallSchema() *Schema { return InputSchema(reflect.TypeFor[callArguments]()) }
 
 // DecodeCall is Decode for a surface that also offers siyuan_call, which is judged as the tool that it names.
-func (t *Table) DecodeCall(caller guard.Caller, name string, arguments []byte, idempotencyKey string) (*Call, error) {
+func (t *Table) DecodeCall(ctx context.Context, caller guard.Caller, name string, arguments []byte, idempotencyKey string) (*Call, error) {
 	if name == CallName {
 		var named callArguments
 		if err := strict.DecodeLoosely(arguments, &named); err != nil {
@@ -34,5 +34,5 @@ func (t *Table) DecodeCall(caller guard.Caller, name string, arguments []byte, i
 		}
 		name, arguments = named.Name, problem.JSON(named.Arguments)
 	}
-	return t.decodeResolving(context.Background(), caller, name, arguments, idempotencyKey)
+	return t.decodeResolving(ctx, caller, name, arguments, idempotencyKey)
 }

@@ -7,6 +7,7 @@ import (
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/change"
 	"gatewayd/server/notes/content"
+	"gatewayd/server/notes/query"
 	"gatewayd/upstream/document"
 )
 
@@ -69,7 +70,7 @@ func (t *Table) updateDocument() *Tool {
 	}, func(arguments *updateArguments, _ guard.Caller) (guard.Request, error) {
 		return on(guard.Block, arguments.DocumentID, audit.Write), nil
 	}, func(ctx context.Context, op *change.Operation, arguments *updateArguments) (plan change.Plan, result updatedDocument, err error) {
-		if err := requireDocument(op.Grant, "document_id", arguments.DocumentID); err != nil {
+		if err := query.RequireDocument(op.Grant, "document_id", arguments.DocumentID); err != nil {
 			return plan, result, err
 		}
 		written, err := document.ParseMarkdown(ctx, *arguments.Content)

@@ -1,20 +1,24 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/content"
 	"gatewayd/server/notes/query"
+	"gatewayd/server/problem"
 	"gatewayd/upstream/sqlscope"
 )
 
-// A page of rows must fit a model's context.
-const (
-	sqlRowsPerPage  = 1000
-	sqlBytesPerPage = 1 << 20
-)
+const sqlRowsPerPage = 1000
 
 type sqlArguments struct {
 	Statement string `json:"stmt" validate:"required" doc:"One SQLite SELECT. Without a LIMIT it gives 64 rows a page."`
@@ -40,11 +44,36 @@ func (t *Table) querySQL() *Tool {
 		if err != nil {
 			return sqlRows{}, err
 		}
-		selection, err := t.notes.Index.For(grant).Select(ctx, arguments.Statement, sqlscope.Limits{MaxRows: sqlRowsPerPage, MaxBytes: sqlBytesPerPage, Offset: offset})
-		rows := sqlRows{Columns: selection.Columns, Rows: selection.Rows}
-		if selection.Cut != sqlscope.NotCut {
-			rows.NextCursor = strconv.Itoa(offset + len(selection.Rows))
+		reader := t.notes.Index.For(grant)
+		selection, err := reader.Select(ctx, arguments.Statement, sqlscope.Limits{MaxRows: sqlRowsPerPage, MaxBytes: content.PageBytes, Offset: offset})
+		if err == nil && len(selection.Rows) == 0 && selection.Cut == sqlscope.CutByMaxBytes {
+			selection, err = reader.Select(ctx, arguments.Statement, sqlscope.Limits{MaxRows: 1, Offset: offset})
+			if len(selection.Rows) == 0 {
+				return sqlRows{}, cmp.Or(err, error(problem.New(problem.TooLarge, "one row alone is too large; select a part of its text with substr()")))
+			}
+			shorten(selection.Rows[0])
+		}
+		rows := sqlRows{Columns: selection.Columns}
+		if rows.Rows, rows.More = cut(selection.Rows, offset, sqlRowsPerPage); selection.Cut != sqlscope.NotCut {
+			rows.NextCursor = strconv.Itoa(offset + len(rows.Rows))
 		}
 		return rows, err
 	})
+}
+
+// shorten makes a row fit on a page, and says in each value where it has cut it.
+func shorten(row query.Row) {
+	long := 0
+	for _, value := range row {
+		if len(value) > content.PageBytes/len(row) {
+			long++
+		}
+	}
+	for column, value := range row {
+		var text string
+		if share := content.PageBytes / (long + 1); json.Unmarshal(value, &text) == nil && len(text) > share {
+			kept := strings.ToValidUTF8(text[:share], "")
+			row[column] = problem.JSON(fmt.Sprintf("%s… [truncated: substr(…, %d) gives the rest]", kept, utf8.RuneCountInString(kept)+1))
+		}
+	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
-	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/server/strict"
 	"gatewayd/upstream"
@@ -135,6 +134,3 @@ func readOf(kind guard.Kind, id string) guard.Request {
 	}
 	return guard.Request{Targets: []guard.Target{{Kind: kind, ID: id, Needs: audit.Read, Somewhere: true}}}
 }
-
-// Deprecated: use query.RequireDocument.
-var requireDocument = query.RequireDocument

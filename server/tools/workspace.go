@@ -10,6 +10,7 @@ import (
 	"gatewayd/audit"
 	"gatewayd/server/guard"
 	"gatewayd/server/notes/change"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 )
 
@@ -45,7 +46,7 @@ func (t *Table) uploadAsset() *Tool {
 		return on(guard.Block, arguments.DocumentID, audit.Write), nil
 	}, func(_ context.Context, op *change.Operation, arguments *uploadArguments) (change.Plan, uploadedAsset, error) {
 		plan, err := op.Upload(op.Grant.Location(arguments.DocumentID), arguments.Filename, arguments.Content)
-		return plan, uploadedAsset{}, cmp.Or(requireDocument(op.Grant, "document_id", arguments.DocumentID), err)
+		return plan, uploadedAsset{}, cmp.Or(query.RequireDocument(op.Grant, "document_id", arguments.DocumentID), err)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 	"gatewayd/upstream/document"
 )
@@ -31,7 +32,7 @@ func requireOrdinaryDocument(grant *guard.Grant, argument, id string) error {
 	if grant.Location(id).Notebook == id {
 		return problem.Invalid("%s %s is a notebook, not a document", argument, id)
 	}
-	return requireDocument(grant, argument, id)
+	return query.RequireDocument(grant, argument, id)
 }
 
 // requireBlock refuses a document, and names the tool that takes one.

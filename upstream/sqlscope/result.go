@@ -149,8 +149,6 @@ func (c Confined) Result(rows []map[string]jsontext.Value) (Result, error) {
 		case len(result.Rows) == c.rows:
 			result.Cut = c.cut
 			return result, nil
-		case state == stateTooBig && len(result.Rows) == 0:
-			return Result{}, refuse(TooCostly, "One row alone is larger than a result may be. Select fewer columns, or a part of the text with substr().")
 		case state == stateTooBig:
 			result.Cut = CutByMaxBytes
 			return result, nil

@@ -63,6 +63,7 @@ func TestARowPastTheByteCapNeverLeavesTheKernel(t *testing.T) {
 	if strings.Contains(strings.Join(lines(rows), ""), "xxx") {
 		t.Errorf("the kernel sent %s", lines(rows))
 	}
-	_, err = confined.Result(rows)
-	refused(t, statement, err, sqlscope.TooCostly, "One row alone")
+	if got, err := confined.Result(rows); err != nil || len(got.Rows) > 0 || got.Cut != sqlscope.CutByMaxBytes {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }
