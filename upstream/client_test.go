@@ -138,7 +138,7 @@ func TestAbandonedStatementsKeepTheirSlotsAndSpareOurOwn(t *testing.T) {
 			hangUp()
 		}()
 		QueryFor[struct{}](ctx, client, strings.Repeat("a", caller), "slow")
-		if refused(""); kernel.count(sqlPath) != caller+1 {
+		if refused(""); int(kernel.count(sqlPath)) != caller+1 {
 			t.Fatalf("one caller has taken a second slot: %d statements were sent", kernel.count(sqlPath))
 		}
 	}

@@ -21,6 +21,10 @@ type backlinkQuery struct {
 	Sort            string `json:"sort,omitzero"`
 	MentionSort     string `json:"mSort,omitzero"`
 	ContainChildren *bool  `json:"containChildren,omitzero"`
+	// SiYuan 3.8 can answer in part. The whole answer is always right.
+	KnownRevision    ignored `json:"knownRevision,omitzero"`
+	IncludeMentions  ignored `json:"includeMentions,omitzero"`
+	IncludeBacklinks ignored `json:"includeBacklinks,omitzero"`
 }
 
 func (q *backlinkQuery) declare(*guard.Request) error {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gatewayd/server/notes/query"
-	"gatewayd/upstream/kramdown"
 )
 
 // blockType has the three names of a kind of block: in the index, in replies, and in the types of a search.
@@ -18,22 +17,22 @@ type blockType struct {
 
 var blockTypes = []blockType{
 	{"d", "NodeDocument", "document", true},
-	{kramdown.TypeHeading, "NodeHeading", "heading", true},
-	{kramdown.TypeParagraph, "NodeParagraph", "paragraph", true},
-	{kramdown.TypeCode, "NodeCodeBlock", "codeBlock", true},
-	{kramdown.TypeMath, "NodeMathBlock", "mathBlock", true},
-	{kramdown.TypeTable, "NodeTable", "table", true},
-	{kramdown.TypeHTML, "NodeHTMLBlock", "htmlBlock", true},
-	{kramdown.TypeList, "NodeList", "list", false},
-	{kramdown.TypeItem, "NodeListItem", "listItem", false},
-	{kramdown.TypeQuote, "NodeBlockquote", "blockquote", false},
-	{kramdown.TypeSuperBlock, "NodeSuperBlock", "superBlock", false},
-	{kramdown.TypeCallout, "NodeCallout", "callout", false},
-	{kramdown.TypeAudio, "NodeAudio", "audioBlock", false},
-	{kramdown.TypeVideo, "NodeVideo", "videoBlock", false},
-	{kramdown.TypeIFrame, "NodeIFrame", "iframeBlock", false},
-	{kramdown.TypeWidget, "NodeWidget", "widgetBlock", false},
-	{kramdown.TypeBreak, "NodeThematicBreak", "", false},
+	{"h", "NodeHeading", "heading", true},
+	{"p", "NodeParagraph", "paragraph", true},
+	{"c", "NodeCodeBlock", "codeBlock", true},
+	{"m", "NodeMathBlock", "mathBlock", true},
+	{"t", "NodeTable", "table", true},
+	{"html", "NodeHTMLBlock", "htmlBlock", true},
+	{"l", "NodeList", "list", false},
+	{"i", "NodeListItem", "listItem", false},
+	{"b", "NodeBlockquote", "blockquote", false},
+	{"s", "NodeSuperBlock", "superBlock", false},
+	{"callout", "NodeCallout", "callout", false},
+	{"audio", "NodeAudio", "audioBlock", false},
+	{"video", "NodeVideo", "videoBlock", false},
+	{"iframe", "NodeIFrame", "iframeBlock", false},
+	{"widget", "NodeWidget", "widgetBlock", false},
+	{"tb", "NodeThematicBreak", "", false},
 }
 
 // listedBlock is a block as the kernel's searches and lists give it.

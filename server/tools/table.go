@@ -49,6 +49,7 @@ func New(config Config) *Table {
 		t.getAsset(),
 		t.getBacklinks(),
 		t.listAllTags(),
+		t.listTasks(),
 		t.querySQL(),
 		t.getDatabase(),
 		t.createDocument(),

@@ -11,7 +11,7 @@ import (
 // Anchor is a dynamic anchor: its target's id, and its plain text.
 type Anchor struct{ Target, Text string }
 
-// Verdict is a row of [Places.JudgeAnchors]. Markdown may hold what the target has borrowed: use [Verdict.OwnWords].
+// Verdict is a row of [Places.JudgeAnchors]. Its text may be borrowed: use [Verdict.OwnWords], and of a quick verdict only if it vouches.
 type Verdict struct {
 	// Position is the anchor's, among those that were asked about.
 	Position int    `json:"position"`
@@ -23,7 +23,8 @@ type Verdict struct {
 
 // JudgeAnchors returns a complete statement that applies the rule for borrowed text to anchors from outside
 // the index. It gives a [Verdict] for each one that has a readable target.
-func (p Places) JudgeAnchors(anchors []Anchor) string {
+// A quick one is a tenth as long to compile, and vouches only for the anchors that plainly open a target with no refs.
+func (p Places) JudgeAnchors(anchors []Anchor, quick bool) string {
 	v := view{Places: p, reach: FewRows}
 	if len(anchors) > 256 {
 		v.reach = ManyRows
@@ -32,7 +33,12 @@ func (p Places) JudgeAnchors(anchors []Anchor) string {
 	for i, anchor := range anchors {
 		rows[i] = "(" + strconv.Itoa(i) + "," + Literal(anchor.Target) + "," + Literal(html.EscapeString(anchor.Text)) + ")"
 	}
-	body := "SELECT a.column1 AS position," + v.vouches("gwd_t", "a.column3") + " AS vouched,gwd_t.name,substr(" + v.openingText("gwd_t") + ",1,2048) AS text," +
+	vouched, text := v.vouches("gwd_t", "a.column3"), v.openingText("gwd_t")
+	if quick {
+		text = "iif(gwd_t.type IN (" + containers + "),gwd_t.fcontent,gwd_t.content)"
+		vouched = "iif(instr(" + text + ",rtrim(a.column3,'.'))=1 AND " + plainText("gwd_t") + ",1,0)"
+	}
+	body := "SELECT a.column1 AS position," + vouched + " AS vouched,gwd_t.name,substr(" + text + ",1,2048) AS text," +
 		"substr(gwd_t.markdown,1,4096) AS markdown" +
 		" FROM (VALUES " + strings.Join(rows, ",") + ") a CROSS JOIN main.blocks gwd_t WHERE gwd_t.id=a.column2 AND " + v.readableTarget()
 	return "WITH " + strings.Join(v.withHelpers([]string{verbatim}, body), ", ") + " " + body

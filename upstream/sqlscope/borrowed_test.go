@@ -109,9 +109,13 @@ func TestAnAnchorShowsOnlyIfItOpensItsTarget(t *testing.T) {
 		d := newDatabase(t)
 		c.target.insert(t, d, targetID)
 		stored{kind: "p", content: "x", markdown: "((($$ '" + c.anchor + "')))"}.insert(t, d, holderID)
-		var verdict sqlscope.Verdict
-		statement := noDiary.JudgeAnchors([]sqlscope.Anchor{{Target: targetID, Text: html.UnescapeString(c.anchor)}})
-		must(t, json.Unmarshal([]byte(lines(d.query(t, statement))[0]), &verdict))
+		var verdict, quick sqlscope.Verdict
+		anchors := []sqlscope.Anchor{{Target: targetID, Text: html.UnescapeString(c.anchor)}}
+		must(t, json.Unmarshal([]byte(lines(d.query(t, noDiary.JudgeAnchors(anchors, false)))[0]), &verdict))
+		must(t, json.Unmarshal([]byte(lines(d.query(t, noDiary.JudgeAnchors(anchors, true)))[0]), &quick))
+		if quick.Vouched == 1 && quick != verdict {
+			t.Errorf("%q: the quick verdict is %+v, and the full one %+v", c.anchor, quick, verdict)
+		}
 		if shown := shows(t, d); shown != c.shown || (verdict.Vouched == 1) != c.shown || verdict.OwnWords() != c.present {
 			t.Errorf("%q to %+v: shown %t, vouched %d, own words %q", c.anchor, c.target, shown, verdict.Vouched, verdict.OwnWords())
 		}

@@ -72,7 +72,7 @@ func TestCostIsLinearInLinks(t *testing.T) {
 			}
 			for _, statement := range []string{
 				own(t, noDiary, "SELECT count(content) FROM blocks", sqlscope.ManyRows), own(t, noDiary, "SELECT count(content) FROM spans", sqlscope.ManyRows),
-				own(t, noDiary, "SELECT count(def_block_path||content) FROM refs", sqlscope.ManyRows), noDiary.JudgeAnchors(anchors),
+				own(t, noDiary, "SELECT count(def_block_path||content) FROM refs", sqlscope.ManyRows), noDiary.JudgeAnchors(anchors, false),
 			} {
 				d.query(t, statement)
 				steps[size] = append(steps[size], d.steps)

@@ -39,18 +39,29 @@ func (r *Reader) AnchorTargets(ctx context.Context, anchors []Anchor) (map[strin
 	const anchorsPerStatement = 5000
 	targets := map[string]AnchorTarget{}
 	for some := range slices.Chunk(anchors, anchorsPerStatement) {
-		verdicts, err := upstream.Query[sqlscope.Verdict](ctx, r.kernel, r.scope.JudgeAnchors(some))
-		if err != nil {
-			return nil, err
-		}
-		for _, verdict := range verdicts {
-			anchor := some[verdict.Position]
-			if _, known := targets[anchor.Target]; !known {
-				targets[anchor.Target] = AnchorTarget{verdict.OwnWords(), map[string]bool{}}
+		for _, quick := range []bool{true, false} {
+			if len(some) == 0 {
+				break
 			}
-			if verdict.Vouched == 1 {
-				targets[anchor.Target].vouched[anchor.Text] = true
+			verdicts, err := upstream.Query[sqlscope.Verdict](ctx, r.kernel, r.scope.JudgeAnchors(some, quick))
+			if err != nil {
+				return nil, err
 			}
+			var doubtful []Anchor
+			for _, verdict := range verdicts {
+				anchor := some[verdict.Position]
+				if quick && verdict.Vouched == 0 {
+					doubtful = append(doubtful, anchor)
+					continue
+				}
+				if _, known := targets[anchor.Target]; !known {
+					targets[anchor.Target] = AnchorTarget{verdict.OwnWords(), map[string]bool{}}
+				}
+				if verdict.Vouched == 1 {
+					targets[anchor.Target].vouched[anchor.Text] = true
+				}
+			}
+			some = doubtful
 		}
 	}
 	return targets, nil

@@ -25,6 +25,9 @@ type TaskFilter struct {
 
 // Tasks gives count tasks from offset on, document by document, and oldest first within each.
 func (r *Reader) Tasks(ctx context.Context, filter TaskFilter, offset, count int) ([]Task, error) {
+	if err := r.CatchUp(ctx); err != nil {
+		return nil, err
+	}
 	// An item's Markdown starts with its list marker and its box, which are never borrowed.
 	const done = "(substr(t.markdown, instr(t.markdown, '[') + 1, 1) <> ' ')"
 	conditions := fmt.Sprintf("t.subtype = 't' AND t.type = 'i' AND iif(%s, %t, %t)", done, filter.Done, filter.Open)
