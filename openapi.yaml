@@ -1665,7 +1665,6 @@ paths:
                   attributes: {type: object, description: 'Such as tags, alias and custom-…; on the first page.'}
                   content: {type: string}
                   version: {type: string, description: For update_document's expected_version. Only the last page's allows an overwrite.}
-                  note: {type: string}
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [document_id, notebook_id, title, content, version]
         default: {$ref: '#/components/responses/Problem'}
@@ -1845,6 +1844,46 @@ paths:
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [tags]
         default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/list_tasks:
+    post:
+      operationId: list_tasks
+      summary: List the tasks (- [ ] items) in the readable notes. set_task ticks one.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                notebook_id: {type: string}
+                document_id: {type: string}
+                status:
+                  type: string
+                  description: open by default.
+                  enum: [open, done, all]
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  tasks:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        text: {type: string}
+                        done: {type: boolean}
+                        document_id: {type: string}
+                        path: {type: string}
+                      required: [id, text, done, document_id, path]
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [tasks]
+        default: {$ref: '#/components/responses/Problem'}
   /v1/tools/query_sql:
     post:
       operationId: query_sql
@@ -1876,6 +1915,56 @@ paths:
                   next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
                 required: [columns, rows]
         default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/get_database:
+    post:
+      operationId: get_database
+      summary: Read a database's columns and rows. get_document_content gives its block_id.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_id: {type: string}
+                query: {type: string, description: Only rows that hold all these words., maxLength: 500}
+                limit: {type: integer, description: Default 50., minimum: 0, maximum: 1000}
+                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+              required: [block_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: {type: string}
+                  columns:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name: {type: string}
+                        type: {type: string}
+                        options:
+                          type: array
+                          items: {type: string}
+                        read_only: {type: boolean}
+                      required: [name, type]
+                  rows:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        block_id: {type: string}
+                        values: {type: object}
+                      required: [id, values]
+                  row_count: {type: integer, description: On all pages.}
+                  next_cursor: {type: string, description: 'Present when there is more: pass it as cursor.'}
+                required: [name, columns, rows, row_count]
+        default: {$ref: '#/components/responses/Problem'}
   /v1/tools/create_document:
     post:
       operationId: create_document
@@ -1904,10 +1993,16 @@ paths:
                 type: object
                 properties:
                   document_id: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [undoable]
         default: {$ref: '#/components/responses/Problem'}
@@ -1942,10 +2037,16 @@ paths:
                     type: array
                     description: The outermost blocks that were written.
                     items: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [block_ids, undoable]
         default: {$ref: '#/components/responses/Problem'}
@@ -1963,6 +2064,7 @@ paths:
               properties:
                 notebook_id: {type: string}
                 content: {type: string, description: Markdown.}
+                heading: {type: string, description: 'Append under this heading, adding it if need be.', maxLength: 500}
                 dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
                 idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
               required: [notebook_id, content]
@@ -1980,10 +2082,16 @@ paths:
                     type: array
                     description: The outermost blocks that were written.
                     items: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [block_ids, undoable]
         default: {$ref: '#/components/responses/Problem'}
@@ -2016,13 +2124,19 @@ paths:
                 type: object
                 properties:
                   document_id: {type: string}
-                  version: {type: string, description: For the next expected_version.}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
-                required: [document_id, undoable]
+                  version: {type: string, description: For the next expected_version.}
+                required: [undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/insert_block:
     post:
@@ -2063,10 +2177,16 @@ paths:
                     type: array
                     description: The outermost blocks that were written.
                     items: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [block_ids, undoable]
         default: {$ref: '#/components/responses/Problem'}
@@ -2084,6 +2204,7 @@ paths:
               properties:
                 block_id: {type: string}
                 content: {type: string, description: Markdown. Further blocks in it are inserted after the first.}
+                expected_text: {type: string, description: 'The block''s Markdown as you read it. If it has changed, nothing is written.'}
                 dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
                 idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
               required: [block_id, content]
@@ -2101,10 +2222,16 @@ paths:
                     type: array
                     description: The outermost blocks that were written.
                     items: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [block_ids, undoable]
         default: {$ref: '#/components/responses/Problem'}
@@ -2134,12 +2261,73 @@ paths:
                 type: object
                 properties:
                   document_id: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/edit_database:
+    post:
+      operationId: edit_database
+      summary: 'Add, change or remove a database''s rows. Values go by column name, as get_database gives them: {"Task": "Call", "Due": "2026-03-01", "Tags": ["a"], "Done": true}. A relation takes row titles or ids; null empties a cell.'
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_id: {type: string}
+                add:
+                  type: array
+                  maxItems: 500
+                  items: {type: object}
+                update:
+                  type: array
+                  maxItems: 500
+                  items:
+                    type: object
+                    properties:
+                      id: {type: string}
+                      values: {type: object}
+                    required: [id, values]
+                    additionalProperties: false
+                remove:
+                  type: array
+                  description: Row ids. Needs D.
+                  maxItems: 500
+                  items: {type: string}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [block_id]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  added_ids:
+                    type: array
+                    items: {type: string}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [added_ids, undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/rename_document:
     post:
@@ -2254,7 +2442,7 @@ paths:
   /v1/tools/delete_document:
     post:
       operationId: delete_document
-      summary: Delete a document. undo_operation cannot bring it back.
+      summary: Delete a document. undo_operation brings it back.
       parameters:
         - {$ref: '#/components/parameters/IdempotencyKey'}
       requestBody:
@@ -2278,12 +2466,23 @@ paths:
                 type: object
                 properties:
                   document_id: {type: string}
+                  removed:
+                    type: array
+                    description: The documents that went, as far as you can read them.
+                    items:
+                      type: object
+                      properties:
+                        id: {type: string}
+                        path: {type: string}
+                      required: [id, path]
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
-                required: [undoable]
+                required: [document_id, undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/upload_asset:
     post:
@@ -2318,13 +2517,14 @@ paths:
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/undo_operation:
     post:
       operationId: undo_operation
-      summary: 'Take back one of your own writes: a create, append, edit, rename, move or block deletion. It refuses if the target has changed since. Undoing a create or a move needs D.'
+      summary: Take back one of your own writes. It refuses if the blocks that it touched have changed since. Undoing a create or a move needs D.
       parameters:
         - {$ref: '#/components/parameters/IdempotencyKey'}
       requestBody:
@@ -2348,12 +2548,52 @@ paths:
                 properties:
                   undone_operation_id: {type: string}
                   document_id: {type: string}
+                  more_broken_links: {type: integer}
                   operation_id: {type: string, description: For undo_operation. A dry run has none.}
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [undone_operation_id, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/list_operations:
+    post:
+      operationId: list_operations
+      summary: List your own writes, newest first, or wait for one that needs the owner's approval.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                operation_id: {type: string, description: 'Just this one, with its result.', maxLength: 100}
+                wait_seconds: {type: integer, description: 'Wait up to this long, 55 at most, for the owner''s decision.', minimum: 0}
+                cursor: {type: string, maxLength: 100}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  operations:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        operation_id: {type: string}
+                        tool: {type: string}
+                        status: {type: string, description: 'pending_approval, done, rejected, expired, failed or undone.'}
+                        time: {type: string}
+                        document_id: {type: string}
+                        reason: {type: string}
+                        result: {type: object}
+                      required: [operation_id, tool, status, time]
+                  next_cursor: {type: string}
+                required: [operations]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/batch_replace_tag:
     post:
@@ -2425,6 +2665,7 @@ paths:
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [created, undoable]
         default: {$ref: '#/components/responses/Problem'}
@@ -2494,6 +2735,7 @@ paths:
                   undoable: {type: boolean}
                   undo_note: {type: string, description: Why you cannot undo it.}
                   dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [snapshot_id, status, note, undoable]
         default: {$ref: '#/components/responses/Problem'}

@@ -11,7 +11,7 @@ import (
 // Anchor is a dynamic anchor: its target's id, and its plain text.
 type Anchor struct{ Target, Text string }
 
-// Verdict is a row of [Places.JudgeAnchors]. Its text may be borrowed: use [Verdict.OwnWords], and of a quick verdict only if it vouches.
+// Verdict is a row of [Scope.JudgeAnchors]. Its text may be borrowed: use [Verdict.OwnWords], and of a quick verdict only if it vouches.
 type Verdict struct {
 	// Position is the anchor's, among those that were asked about.
 	Position int    `json:"position"`
@@ -24,8 +24,8 @@ type Verdict struct {
 // JudgeAnchors returns a complete statement that applies the rule for borrowed text to anchors from outside
 // the index. It gives a [Verdict] for each one that has a readable target.
 // A quick one is a tenth as long to compile, and vouches only for the anchors that plainly open a target with no refs.
-func (p Places) JudgeAnchors(anchors []Anchor, quick bool) string {
-	v := view{Places: p, reach: FewRows}
+func (s Scope) JudgeAnchors(anchors []Anchor, quick bool) string {
+	v := view{Scope: s, reach: FewRows}
 	if len(anchors) > 256 {
 		v.reach = ManyRows
 	}

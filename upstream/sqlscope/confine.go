@@ -54,7 +54,7 @@ func (c *Confiner) stop() (err error) {
 
 // Confine rewrites a caller's SELECT so that it reads only what scope allows, within limits.
 // A fault of the statement is a [*Refusal]; any other error is the gateway's own.
-func (c *Confiner) Confine(statement string, scope Places, limits Limits) (confined Confined, err error) {
+func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (confined Confined, err error) {
 	o, err := newOutline(asSelect(statement))
 	if err != nil {
 		return Confined{}, err
@@ -87,7 +87,7 @@ func (c *Confiner) Confine(statement string, scope Places, limits Limits) (confi
 	return c.confine(o, used, scope, limits.withDefaults())
 }
 
-func (c *Confiner) confine(o *outline, used usage, scope Places, limits Limits) (Confined, error) {
+func (c *Confiner) confine(o *outline, used usage, scope Scope, limits Limits) (Confined, error) {
 	whole := o.queries[0]
 	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows, bytes: limits.MaxBytes}
 	if whole.limit == 0 && limits.DefaultRows < limits.MaxRows {
@@ -125,7 +125,7 @@ func (c *Confiner) confine(o *outline, used usage, scope Places, limits Limits) 
 	}
 	confined.plain = reach == byID && o.listsStoredValues()
 	write := func(reach Reach) string {
-		v := view{Places: scope, reach: reach, namedIDs: o.namedIDs(), manyReads: o.reads > 2}
+		v := view{Scope: scope, reach: reach, namedIDs: o.namedIDs(), manyReads: o.reads > 2}
 		affordable := cost.affordable(v)
 		return confined.frame(v.withHelpers(v.shadows(used, b), affordable), body, affordable, limits)
 	}
@@ -154,7 +154,7 @@ func (o *outline) namedIDs() (ids []string) {
 }
 
 // cost plans body over shadows of the same shape as the real ones.
-func (c *Confiner) cost(o *outline, body string, used usage, scope Places, b barrier) (estimate, Reach, error) {
+func (c *Confiner) cost(o *outline, body string, used usage, scope Scope, b barrier) (estimate, Reach, error) {
 	ctes := []string{verbatim}
 	for _, t := range scope.shadowed(used.tables, b) {
 		values := used.of(t)
@@ -205,7 +205,7 @@ func asSelect(statement string) string {
 
 // tablesRead lists the index tables that the statement reads, and refuses any other source.
 // It gives the clear refusals; the proof does not depend on it.
-func (o *outline) tablesRead(scope Places) ([]table, error) {
+func (o *outline) tablesRead(scope Scope) ([]table, error) {
 	var used []table
 	for _, q := range o.queries {
 		if strings.HasPrefix(q.name, "sqlite_") || strings.HasPrefix(q.name, "pragma_") || q.header.hi > 0 && strings.HasPrefix(q.name, ownPrefix) {

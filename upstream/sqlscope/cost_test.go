@@ -99,7 +99,7 @@ func pretendLarge(sql string) string {
 func TestOrdinaryStatementsAreAffordableOnALargeWorkspace(t *testing.T) {
 	w := randomWorkspace(2, 1)
 	d := w.index(t)
-	for _, scope := range []sqlscope.Places{noDiary, unrestricted} {
+	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
 		for _, statement := range ordinaryStatements(t, w) {
 			confined, err := confiner.Confine(statement, scope, sqlscope.Limits{})
 			if err == nil {
@@ -121,7 +121,7 @@ func TestStatementsThatNeedNoSizeCheckTakeLinearTime(t *testing.T) {
 		w = randomWorkspace(5, documents)
 		databases = append(databases, w.index(t))
 	}
-	for _, scope := range []sqlscope.Places{noDiary, unrestricted} {
+	for _, scope := range []sqlscope.Scope{noDiary, unrestricted} {
 		for _, statement := range ordinaryStatements(t, w) {
 			if strings.Count(statement, "FROM")+strings.Count(statement, "JOIN") < 2 {
 				continue

@@ -69,7 +69,7 @@ func (d *database) query(t testing.TB, statement string) []row {
 }
 
 // own scopes one of the gateway's own statements.
-func own(t testing.TB, scope sqlscope.Places, statement string, reach sqlscope.Reach) string {
+func own(t testing.TB, scope sqlscope.Scope, statement string, reach sqlscope.Reach) string {
 	t.Helper()
 	scoped, err := scope.Wrap(statement, reach)
 	must(t, err)
@@ -79,7 +79,7 @@ func own(t testing.TB, scope sqlscope.Places, statement string, reach sqlscope.R
 var reaches = []sqlscope.Reach{sqlscope.FewRows, sqlscope.ManyRows}
 
 // ask runs a caller's statement the way the gateway does.
-func (d *database) ask(statement string, scope sqlscope.Places, limits sqlscope.Limits) (sqlscope.Result, error) {
+func (d *database) ask(statement string, scope sqlscope.Scope, limits sqlscope.Limits) (sqlscope.Result, error) {
 	confined, err := confiner.Confine(statement, scope, limits)
 	if err != nil {
 		return sqlscope.Result{}, err

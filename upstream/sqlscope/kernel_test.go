@@ -17,7 +17,7 @@ func query(k *kerneltest.Kernel, statement string) (rows []row) {
 	return rows
 }
 
-func ask(k *kerneltest.Kernel, statement string, scope sqlscope.Places) (sqlscope.Result, error) {
+func ask(k *kerneltest.Kernel, statement string, scope sqlscope.Scope) (sqlscope.Result, error) {
 	confined, err := confiner.Confine(statement, scope, everyRow)
 	if err != nil {
 		return sqlscope.Result{}, err
@@ -25,8 +25,8 @@ func ask(k *kerneltest.Kernel, statement string, scope sqlscope.Places) (sqlscop
 	return confined.Run(func(statement string) ([]row, error) { return query(k, statement), nil })
 }
 
-func reading(notebooks ...string) sqlscope.Places {
-	return sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: notebooks}}}}
+func reading(notebooks ...string) sqlscope.Scope {
+	return sqlscope.Scope{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: notebooks}}}}
 }
 
 func TestKernelPassesTheSelfTest(t *testing.T) {

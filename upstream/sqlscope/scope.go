@@ -1,7 +1,7 @@
 // Package sqlscope confines SQL on SiYuan's index to the places that a caller may read.
 //
 // A statement is not filtered afterwards. It is given common table expressions, called shadows, that take the
-// names of the index tables, hold only readable rows, and have borrowed text blanked. [Places.Wrap] does that for
+// names of the index tables, hold only readable rows, and have borrowed text blanked. [Scope.Wrap] does that for
 // the gateway's own statements, and [Confiner.Confine] for a caller's. The package only makes and reads text:
 // send it to /api/query/sql with mode "readonly".
 package sqlscope
@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// Places is a set of readable places. The zero value reads nothing.
-type Places struct {
+// Scope is a set of readable places. The zero value reads nothing.
+type Scope struct {
 	// Layers must all find a place readable.
 	Layers []Layer
 	// Unrestricted hides nothing, not even borrowed text. It is for a caller who can read everything.
@@ -45,7 +45,7 @@ const (
 
 // view writes the SQL of one statement's shadows.
 type view struct {
-	Places
+	Scope
 	reach Reach
 	// namedIDs are the ids that a caller's statement holds as literals.
 	namedIDs []string
@@ -73,8 +73,8 @@ func (v view) readableDocument(id string) string {
 	return "EXISTS (SELECT 1 FROM main.blocks gwd_d WHERE gwd_d.id=" + id + " AND " + v.at("gwd_d") + ")"
 }
 
-func (p Places) hasPages() bool {
-	return !p.Unrestricted && slices.ContainsFunc(p.Layers, Layer.hasPages)
+func (s Scope) hasPages() bool {
+	return !s.Unrestricted && slices.ContainsFunc(s.Layers, Layer.hasPages)
 }
 
 // readableDocuments spares a scan the work of taking each row's path apart.
@@ -120,10 +120,10 @@ func (l pageList) text() string { return Literal("/" + strings.Join(l.ids, "/"))
 func (l pageList) query() string { return "SELECT value FROM " + segments(l.text()) + " WHERE key" }
 
 // pageLists gives a layer's None, Unreadable and Readable pages, and all of those that make a difference.
-func (p Places) pageLists(number int) (lists [4]pageList) {
-	pages := p.Layers[number].Documents
+func (s Scope) pageLists(number int) (lists [4]pageList) {
+	pages := s.Layers[number].Documents
 	deciding := slices.Concat(pages.None, pages.Unreadable)
-	if p.Layers[number].opens() {
+	if s.Layers[number].opens() {
 		deciding = append(deciding, pages.Readable...)
 	}
 	for i, ids := range [...][]string{pages.None, pages.Unreadable, pages.Readable, deciding} {

@@ -13,15 +13,15 @@ import (
 func TestAScopeReadsItsNotebooks(t *testing.T) {
 	d := randomWorkspace(1, 3).index(t)
 	for name, c := range map[string]struct {
-		scope sqlscope.Places
+		scope sqlscope.Scope
 		want  []string
 	}{
-		"zero":           {sqlscope.Places{}, nil},
+		"zero":           {sqlscope.Scope{}, nil},
 		"listed":         {workAndHome, []string{home, work}},
 		"all but one":    {noDiary, []string{home, work}},
-		"all but none":   {sqlscope.Places{Layers: []sqlscope.Layer{{Default: true}}}, []string{diary, home, work}},
+		"all but none":   {sqlscope.Scope{Layers: []sqlscope.Layer{{Default: true}}}, []string{diary, home, work}},
 		"unrestricted":   {unrestricted, []string{diary, home, work}},
-		"quote in an id": {sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{"') OR 1 OR box IN ('"}}}}}, nil},
+		"quote in an id": {sqlscope.Scope{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{"') OR 1 OR box IN ('"}}}}}, nil},
 	} {
 		for _, statement := range []string{
 			"SELECT DISTINCT box FROM blocks ORDER BY 1",

@@ -11,7 +11,7 @@ import (
 // SelfTest proves on a live kernel what confinement relies on. If it fails, restricted callers must be
 // refused SQL. query sends one statement in read-only mode and returns its rows, nil for null.
 func SelfTest(ctx context.Context, query func(ctx context.Context, stmt string) ([]map[string]jsontext.Value, error)) error {
-	statement, err := Places{}.Wrap("SELECT count( * ) FROM blocks", FewRows)
+	statement, err := Scope{}.Wrap("SELECT count( * ) FROM blocks", FewRows)
 	if err != nil {
 		return err
 	}

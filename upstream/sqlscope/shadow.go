@@ -22,7 +22,7 @@ const verbatim = "gwd_verbatim AS NOT MATERIALIZED (SELECT 1||1 LIMIT 1)"
 //   - blocks_fts, which is not scoped, for rowids only.
 //
 // The kernel puts no row cap on the result, and answers null when there are no rows.
-func (p Places) Wrap(trusted string, reach Reach) (string, error) {
+func (s Scope) Wrap(trusted string, reach Reach) (string, error) {
 	tokens, err := tokenize(trusted)
 	if err != nil {
 		return "", errors.New("the gateway's own statement is malformed: " + err.Error())
@@ -42,7 +42,7 @@ func (p Places) Wrap(trusted string, reach Reach) (string, error) {
 			rest, joint, tokens = skipBlank(rest[len(keyword):]), ", ", tokens[1:]
 		}
 	}
-	v := view{Places: p, reach: reach}
+	v := view{Scope: s, reach: reach}
 	return "WITH " + strings.Join(v.withHelpers(v.shadows(used, open), ""), ", ") + joint + rest, nil
 }
 
@@ -135,8 +135,8 @@ func (v view) withHelpers(ctes []string, body string) []string {
 }
 
 // shadowed returns those of the tables that need a CTE.
-func (p Places) shadowed(used []table, b barrier) []table {
-	return slices.DeleteFunc(slices.Clone(used), func(t table) bool { return p.Unrestricted && b != copied && t.source == "" })
+func (s Scope) shadowed(used []table, b barrier) []table {
+	return slices.DeleteFunc(slices.Clone(used), func(t table) bool { return s.Unrestricted && b != copied && t.source == "" })
 }
 
 // joinedCheck is the result of a row's check for borrowed text, where that is made once, in a join.
@@ -158,7 +158,7 @@ func (v view) shadow(t table, columns []string, b barrier) string {
 		return t.shadow(b, row, values, "", readable)
 	case v.reach == byID && t.stored() == "main.blocks":
 		plain := "iif(" + readable + ",iif(" + plainText(tested) + " AND " + ownAttributes(tested+".ial") + ",1," + abort + "),0)"
-		return t.shadow(b, row, view{Places: Places{Unrestricted: true}}.values(t, row, columns, ""), "", plain)
+		return t.shadow(b, row, view{Scope: Scope{Unrestricted: true}}.values(t, row, columns, ""), "", plain)
 	case checked == 1 || v.reach == ManyRows && !v.manyReads:
 		// A check in each column is made only where its value is needed, but is slow to compile.
 		return t.shadow(b, row, v.values(t, row, columns, v.ownText(t, row)), "", readable)

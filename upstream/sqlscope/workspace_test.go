@@ -23,9 +23,9 @@ const (
 )
 
 var (
-	noDiary      = sqlscope.Places{Layers: []sqlscope.Layer{{Default: true, Notebooks: sqlscope.Entries{None: []string{diary}}}}}
-	workAndHome  = sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{work, home}}}}}
-	unrestricted = sqlscope.Places{Unrestricted: true}
+	noDiary      = sqlscope.Scope{Layers: []sqlscope.Layer{{Default: true, Notebooks: sqlscope.Entries{None: []string{diary}}}}}
+	workAndHome  = sqlscope.Scope{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{work, home}}}}}
+	unrestricted = sqlscope.Scope{Unrestricted: true}
 
 	words = []string{"plan", "budget", "it's", "计划", "x100%", `a"b`, `c\d`, "note", "Plan"}
 )
@@ -34,7 +34,7 @@ var (
 type layout struct {
 	name    string
 	folders map[string]string // a notebook's id and a path in it; the notebook of the same name if absent
-	scope   sqlscope.Places
+	scope   sqlscope.Scope
 }
 
 func page(name string) string { return "20250101000000-" + name }
@@ -54,18 +54,18 @@ var layouts = []layout{
 	{"all but a notebook", nil, noDiary},
 	{"two notebooks", nil, workAndHome},
 	{"a hidden page", map[string]string{home: below(work, "project"), diary: below(work, "project", "salarie", "opened0")},
-		sqlscope.Places{Layers: []sqlscope.Layer{{Default: true, Documents: sqlscope.Entries{Readable: pages("opened0"), None: pages("another", "salarie")}}}}},
+		sqlscope.Scope{Layers: []sqlscope.Layer{{Default: true, Documents: sqlscope.Entries{Readable: pages("opened0"), None: pages("another", "salarie")}}}}},
 	{"granted pages", map[string]string{work: below(diary, "project", "apollo0"), home: below(home, "inbox00"), diary: below(diary, "project")},
-		sqlscope.Places{Layers: []sqlscope.Layer{{Default: true}, {Documents: sqlscope.Entries{Readable: pages("apollo0", "inbox00")}}}}},
+		sqlscope.Scope{Layers: []sqlscope.Layer{{Default: true}, {Documents: sqlscope.Entries{Readable: pages("apollo0", "inbox00")}}}}},
 	{"a rule inside a grant", map[string]string{work: below(work, "apollo0"), home: below(work, "apollo0", "inbox00"), diary: below(work, "apollo0", "salarie")},
-		sqlscope.Places{Layers: []sqlscope.Layer{
+		sqlscope.Scope{Layers: []sqlscope.Layer{
 			{Default: true, Documents: sqlscope.Entries{None: pages("salarie")}}, {Documents: sqlscope.Entries{Readable: pages("apollo0", "salarie")}},
 		}}},
 	{"the nearest rule", map[string]string{work: below(work, "opened0"), home: below(work, "opened0", "dropbox", "inbox00"), diary: below(work, "opened0", "dropbox")},
-		sqlscope.Places{Layers: []sqlscope.Layer{{Default: true, Notebooks: sqlscope.Entries{Unreadable: []string{work}},
+		sqlscope.Scope{Layers: []sqlscope.Layer{{Default: true, Notebooks: sqlscope.Entries{Unreadable: []string{work}},
 			Documents: sqlscope.Entries{Readable: pages("opened0", "inbox00"), Unreadable: pages("dropbox")}}}}},
 	{"nothing opens below NONE", map[string]string{work: below(work, "opened0"), diary: below(home, "salarie", "opened0")},
-		sqlscope.Places{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{home}},
+		sqlscope.Scope{Layers: []sqlscope.Layer{{Notebooks: sqlscope.Entries{Readable: []string{home}},
 			Documents: sqlscope.Entries{Readable: pages("opened0"), None: pages("salarie")}}}}},
 }
 

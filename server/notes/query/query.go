@@ -33,7 +33,7 @@ func (x *Index) Close() error { return x.confiner.Close() }
 type Reader struct {
 	*Index
 	access audit.Access
-	scope  sqlscope.Places
+	scope  sqlscope.Scope
 	// grant is nil for a reader that serves no caller.
 	grant *guard.Grant
 
@@ -52,7 +52,7 @@ func (x *Index) For(grant *guard.Grant) *Reader {
 func (x *Index) Unscoped() *Reader { return x.readerOf(audit.Access{Owner: true}) }
 
 func (x *Index) readerOf(access audit.Access) *Reader {
-	scope := sqlscope.Places{Unrestricted: true}
+	scope := sqlscope.Scope{Unrestricted: true}
 	for _, layer := range access.ReadLayers() {
 		scope.Unrestricted = scope.Unrestricted && layer.HidesNothing()
 		scope.Layers = append(scope.Layers, sqlscope.Layer{
@@ -62,7 +62,7 @@ func (x *Index) readerOf(access audit.Access) *Reader {
 	return &Reader{Index: x, access: access, scope: scope}
 }
 
-// Scan runs one of the gateway's own SELECTs on the tables that [sqlscope.Places.Wrap] describes.
+// Scan runs one of the gateway's own SELECTs on the tables that [sqlscope.Scope.Wrap] describes.
 func Scan[Row any](ctx context.Context, r *Reader, statement string) ([]Row, error) {
 	return run(ctx, r, statement, sqlscope.ManyRows, upstream.Query[Row])
 }
