@@ -270,6 +270,11 @@ components:
       type: object
       properties:
         task: {type: string}
+        keywords:
+          type: array
+          description: About 3 short rephrasings, as a plugin would name it, in English and Chinese.
+          maxItems: 8
+          items: {type: string, maxLength: 200}
         locale:
           type: string
           enum: [en, zh]
@@ -2742,7 +2747,7 @@ paths:
   /v1/tools/capability_resolve:
     post:
       operationId: capability_resolve
-      summary: Say whether something you already have, or a community plugin, could do a task. The task is matched on this machine against a cached public catalog. Nothing is installed or run.
+      summary: 'Say whether something you already have, or a community plugin, could do a task. Always add keywords: matching is by words, on this machine, against a public catalog. Nothing is installed or run.'
       requestBody:
         content:
           application/json:
@@ -2750,6 +2755,11 @@ paths:
               type: object
               properties:
                 task: {type: string}
+                keywords:
+                  type: array
+                  description: About 3 short rephrasings, as a plugin would name it, in English and Chinese.
+                  maxItems: 8
+                  items: {type: string, maxLength: 200}
                 locale:
                   type: string
                   enum: [en, zh]

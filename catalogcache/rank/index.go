@@ -42,11 +42,19 @@ type posting struct {
 
 // has reports whether a document uses a term outside its labels.
 func (x *Index) has(document int32, term string) bool {
+	use, _ := x.find(document, term)
+	return use != nil && use.places != inLabels
+}
+
+// find gives a document's use of a term, or nil, and the term's rarity.
+func (x *Index) find(document int32, term string) (use *posting, rarity float32) {
 	id, known := x.ids[term]
 	if !known {
-		return false
+		return nil, 0
 	}
-	postings := x.terms[id].postings
-	i, found := slices.BinarySearchFunc(postings, document, func(p posting, d int32) int { return cmp.Compare(p.document, d) })
-	return found && postings[i].places != inLabels
+	t := &x.terms[id]
+	if i, found := slices.BinarySearchFunc(t.postings, document, func(p posting, d int32) int { return cmp.Compare(p.document, d) }); found {
+		use = &t.postings[i]
+	}
+	return use, t.rarity
 }

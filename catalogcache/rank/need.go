@@ -15,7 +15,8 @@ type Need struct {
 	tokens []token
 	hasHan bool
 	// reading is the one for current capabilities, made without any catalog.
-	reading *reading
+	reading     *reading
+	rephrasings []*Need
 }
 
 // reading is a need as a list of concepts.

@@ -31,6 +31,13 @@ func newScratch(documents, terms int) *scratch {
 // the need. Equal scores keep the order of the documents.
 func (x *Index) Search(need *Need, limit int) []Hit {
 	r := x.read(need)
+	var rephrasings []*reading
+	for _, rephrasing := range need.rephrasings {
+		rephrasings = append(rephrasings, x.read(rephrasing))
+	}
+	if len(rephrasings) > 0 {
+		r = join(append(slices.Clip(rephrasings), r))
+	}
 	s := x.scratch.Get().(*scratch)
 	defer x.scratch.Put(s)
 	defer s.reset()
@@ -46,14 +53,19 @@ func (x *Index) Search(need *Need, limit int) []Hit {
 	if len(hits) == 0 {
 		return nil
 	}
+	x.favourChosenWords(hits, rephrasings)
 	x.favourConsensus(hits, s.spread)
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Document, b.Document)) })
+	slices.SortFunc(hits, bestFirst)
 	top := hits[0].Score
 	hits = slices.DeleteFunc(hits[:min(limit, len(hits))], func(h Hit) bool { return h.Score < leastShareOfTop*top })
 	for i := range hits {
 		hits[i].Strong = hits[i].Strong || hits[i].Score >= strongShareOfTop*top
 	}
 	return hits
+}
+
+func bestFirst(a, b Hit) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Document, b.Document))
 }
 
 // read segments Chinese again, now that it is known which words descriptions use.

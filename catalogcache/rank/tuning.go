@@ -55,6 +55,8 @@ const (
 	// lengthCredit eases it for a weighty need.
 	leastTopScore float32 = 0.37
 	lengthCredit  float32 = 0.35
+	// chosenWordsBonus is the most, as a share of the top score, that the very words of rephrasings add.
+	chosenWordsBonus float32 = 0.5
 	// leastShareOfTop cuts the tail of the list.
 	leastShareOfTop float32 = 0.2
 	// An entry is strong if it covers strongEntryCoverage, or scores strongShareOfTop of the best.

@@ -17,6 +17,8 @@ import (
 // Request is a need, with what the caller already has.
 type Request struct {
 	Task string `json:"task" validate:"required"`
+	// Keywords are the caller's own rephrasings of Task. They rank the catalog, and never make a current match.
+	Keywords []string `json:"keywords,omitempty" validate:"max=8,dive,max=200" doc:"About 3 short rephrasings, as a plugin would name it, in English and Chinese."`
 	// Locale picks the language of the owner's view. If empty, it is inferred from Task.
 	Locale string `json:"locale,omitempty" validate:"omitempty,oneof=en zh"`
 	// Limit can lower the number of candidates below the maxResults setting.

@@ -83,7 +83,12 @@ func (r *Resolver) Resolve(ctx context.Context, request Request, own []OwnTool) 
 	need := rank.ParseNeed(request.Task)
 	var listed map[int]match
 	if snapshot.Catalog != nil {
-		resolution.candidates, listed = r.index(snapshot.Catalog).search(need, request.Current.Plugins, limit)
+		catalog := r.index(snapshot.Catalog)
+		resolution.candidates, listed = catalog.search(need, request.Current.Plugins, limit)
+		if len(request.Keywords) > 0 {
+			// A rephrasing is looser than the task, and a false "use-existing" ends the caller's search. So only the candidates change.
+			resolution.candidates, _ = catalog.search(need.WithRephrasings(request.Keywords), request.Current.Plugins, limit)
+		}
 	}
 	resolution.matches = matchCurrent(need, request.Current, own, listed)
 	resolution.Decision = resolution.decide()

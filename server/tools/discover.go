@@ -78,7 +78,7 @@ func (t *Table) capabilityResolve() *Tool {
 	return define(About{
 		Name:     "capability_resolve",
 		Summary:  "Say whether something you already have, or a community plugin, could do a task.",
-		Details:  "The task is matched on this machine against a cached public catalog. Nothing is installed or run.",
+		Details:  "Always add keywords: matching is by words, on this machine, against a public catalog. Nothing is installed or run.",
 		Keywords: "capability resolver, plugin catalog, 插件目录, 能力匹配",
 	}, always[resolve.Request](guard.Request{Open: true}), func(ctx context.Context, grant *guard.Grant, request *resolve.Request) (resolve.ModelView, error) {
 		resolution, err := t.Resolve(ctx, grant.Caller, *request)

@@ -3,7 +3,7 @@
 //	go run ./catalogcache/resolve/evaluate [-v] PLUGINS.json NEEDS.jsonl
 //
 // Each line of NEEDS.jsonl is {"need": "...", "lang": "en", "relevant": {"REPOSITORY_URL": 2}},
-// where 2 is exactly right and 1 partly. A need with nothing relevant is hopeless.
+// where 2 is exactly right and 1 partly. A need with nothing relevant is hopeless. A need may have "keywords".
 package main
 
 import (
@@ -27,6 +27,7 @@ import (
 
 type labelledNeed struct {
 	Need     string         `json:"need"`
+	Keywords []string       `json:"keywords"`
 	Lang     string         `json:"lang"`
 	Relevant map[string]int `json:"relevant"`
 }
@@ -61,7 +62,7 @@ func run(out io.Writer, catalogPath, needsPath string, verbose bool) error {
 	resolver := resolve.New(cache, settings)
 	all, byLanguage := new(summary), map[string]*summary{}
 	for i, need := range needs {
-		resolution, err := resolver.Resolve(ctx, resolve.Request{Task: need.Need, Limit: depth}, nil)
+		resolution, err := resolver.Resolve(ctx, resolve.Request{Task: need.Need, Keywords: need.Keywords, Limit: depth}, nil)
 		if err != nil {
 			return fmt.Errorf("need %d: %w", i+1, err)
 		}
