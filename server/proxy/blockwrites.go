@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/88250/lute/ast"
 
@@ -127,6 +128,9 @@ func (i *insertion) apply(x *exchange, draft *change.Draft) (echo, error) {
 	if slices.ContainsFunc([]string{i.PreviousID, i.ParentID}, func(id string) bool { return id != "" && x.grant.Location(id) != x.grant.Location(i.anchor()) }) {
 		return echo{}, problem.Invalid("nextID, previousID and parentID are in different documents; send only one")
 	}
+	if cmp.Or(i.NextID, i.PreviousID) == draft.At.DocumentID() {
+		return echo{}, problem.Invalid("%s is a document, beside which no block can stand; send it as parentID", i.anchor())
+	}
 	at := document.Position{ParentID: i.ParentID}
 	if i.NextID != "" {
 		at = document.Position{NextID: i.NextID}
@@ -168,20 +172,49 @@ func (r *replacement) apply(x *exchange, draft *change.Draft) (_ echo, err error
 	if err != nil {
 		return echo{}, err
 	}
+	isDocument := r.ID == draft.At.DocumentID()
+	if !isDocument && slices.ContainsFunc(document.Children(written)[1:], func(block *ast.Node) bool { return !document.IsEmpty(block) }) {
+		return echo{}, problem.Invalid("the data for block %s holds several blocks, and SiYuan would keep only the first; "+
+			"add the others with /api/block/insertBlock", r.ID)
+	}
 	seen := document.Clone(draft.Wanted)
 	if err := x.notes.Content.Show(x.ctx, x.grant, seen); err != nil {
 		return echo{}, err
 	}
-	if r.ID == draft.At.DocumentID() {
-		draft.Wanted, draft.Overwrites = document.Align(draft.Wanted, seen, written), true
-		return echo{action: "insert", id: r.ID}, nil
+	told, sent := echo{action: "update", id: r.ID}, document.ByID(document.Clone(written))
+	if isDocument {
+		draft.Wanted, draft.Overwrites, told.action = document.Align(draft.Wanted, seen, written), true, "insert"
+	} else if draft.Wanted, err = document.AlignBlock(draft.Wanted, seen, r.ID, written); err != nil {
+		return echo{}, err
 	}
-	if slices.ContainsFunc(document.Children(written)[1:], func(block *ast.Node) bool { return !document.IsEmpty(block) }) {
-		return echo{}, problem.Invalid("the data for block %s holds several blocks, and SiYuan would keep only the first; add the others with /api/block/insertBlock", r.ID)
+	if replaced := document.Find(draft.Wanted, r.ID); replaced != nil {
+		dropOmitted(replaced, sent)
 	}
-	draft.Wanted, err = document.AlignBlock(draft.Wanted, seen, r.ID, written)
-	return echo{action: "update", id: r.ID}, err
+	return told, nil
 }
+
+// dropOmitted takes a block that was sent with its own id as complete, as SiYuan does: attributes and sub-items that it leaves out go.
+// Aligning alone would keep them, which is right only for a caller who could not have meant to remove them.
+func dropOmitted(top *ast.Node, sent map[string]*ast.Node) {
+	for _, block := range slices.Collect(document.Blocks(top)) {
+		whole := sent[block.ID]
+		if whole == nil {
+			continue
+		}
+		for name := range document.Attrs(block) {
+			if whole.IALAttr(name) == "" && (strings.HasPrefix(name, "custom-") || slices.Contains(handSetAttributes, name)) {
+				block.RemoveIALAttr(name)
+			}
+		}
+		for _, child := range document.Children(block) {
+			if block.Type == ast.NodeListItem && child.Type == ast.NodeList && whole.ChildByType(ast.NodeList) == nil {
+				child.Unlink()
+			}
+		}
+	}
+}
+
+var handSetAttributes = []string{"name", "alias", "memo", "bookmark", "style"}
 
 type deletion struct{ destroysBlock }
 

@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -70,7 +71,7 @@ func (w *world) everyNoteWrite() []noteWrite {
 	child := w.Owner.CreateDoc(w.Work, "/Other/Child", "below")
 	task, linking := w.Owner.Children(w.Owner.Children(other)[0].ID)[0].ID, w.Owner.Children(other)[1].ID
 	w.Owner.Flush()
-	blocks := func(more args) args { return args{"blocks": []args{markdown("one", more), markdown("two", more)}} }
+	blocks := func(more args) args { return args{"blocks": []args{markdown("one", maps.Clone(more)), markdown("two", more)}} }
 	return []noteWrite{
 		{"block/insertBlock", markdown("new", args{"previousID": w.heading}), "# Goals\n\nnew"},
 		{"block/insertBlock", markdown("new", args{"nextID": w.plain}), "new\n\nplain"},
@@ -84,8 +85,6 @@ func (w *world) everyNoteWrite() []noteWrite {
 		{"block/batchPrependBlock", blocks(args{"parentID": child}), "two\n\none\n\nbelow"},
 		{"block/batchAppendBlock", blocks(args{"parentID": child}), "below\n\none\n\ntwo"},
 		{"block/batchUpdateBlock", args{"blocks": []args{markdown("one", args{"id": w.plain}), markdown("two", args{"id": linking})}}, "task\n\ntwo"},
-		{"block/appendDailyNoteBlock", markdown("today", args{"notebook": w.Work}), "today"},
-		{"block/prependDailyNoteBlock", markdown("today", args{"notebook": w.Work}), "today"},
 		{"block/updateTaskListItemMarker", args{"id": task, "marker": "X"}, "] task"},
 		{"block/batchUpdateTaskListItemMarker", args{"items": []args{{"id": task, "marker": "/"}}}, "[/] task"},
 		{"block/deleteBlock", args{"id": w.borrowing}, "# Goals\n\nplain"},
@@ -104,14 +103,24 @@ func (w *world) everyNoteWrite() []noteWrite {
 		{"filetree/removeDocs", args{"paths": []string{storagePath(other), storagePath(w.workDoc)}}, ""},
 		{"filetree/moveDocs", args{"fromPaths": []string{storagePath(other)}, "toNotebook": w.Work, "toPath": storagePath(w.workDoc)}, w.workDoc + "/" + other},
 		{"filetree/moveDocsByID", args{"fromIDs": []string{child, w.workDoc}, "toID": other}, other + "/" + w.workDoc},
+		{"block/appendDailyNoteBlock", markdown("today", args{"notebook": w.Work}), "today"},
+		{"block/prependDailyNoteBlock", markdown("today", args{"notebook": w.Work}), "today"},
 	}
+}
+
+// stateBefore makes the daily note that a write adds to, since an undo would leave a new one.
+func (w *world) stateBefore(write noteWrite) string {
+	if strings.HasSuffix(write.path, "DailyNoteBlock") {
+		w.Owner.Call("/api/filetree/createDailyNote", args{"notebook": w.Work}, nil)
+	}
+	return w.state(w.Work)
 }
 
 func TestEveryWriteToNotesCanBeUndone(t *testing.T) {
 	w := newWorld(t)
 	writes := w.everyNoteWrite()
-	before := w.state(w.Work)
 	for _, write := range writes {
+		before := w.stateBefore(write)
 		reply := w.ok(write.path, write.arguments).Lacks(secret)
 		if after := w.state(w.Work); after == before || !strings.Contains(after, write.leaves) {
 			t.Errorf("%s left no %q:\n%s", write.path, write.leaves, after)
@@ -127,8 +136,8 @@ func TestEveryWriteCanWaitForApproval(t *testing.T) {
 	w := newWorld(t)
 	writes := append(w.everyNoteWrite(), noteWrite{"notebook/renameNotebook", args{"notebook": w.Work, "name": "Job"}, "Job"})
 	w.SetRule(audit.Rule{ID: w.Work, Permissions: audit.Full, Ask: audit.Write | audit.Destructive})
-	before := w.state(w.Work)
 	for _, write := range writes {
+		before := w.stateBefore(write)
 		reply := w.refused(http.StatusAccepted, write.path, write.arguments, `"status":"pending_approval"`)
 		id := reply.Header.Get("X-Operation-Id")
 		if !reply.Holds(`"operation_id":"`+id) || w.state(w.Work) != before {
@@ -142,11 +151,10 @@ func TestEveryWriteCanWaitForApproval(t *testing.T) {
 			w.undo(reply).Want(http.StatusConflict, "cannot be undone")
 			continue
 		}
-		var held struct {
-			ID string `json:"operation_id"`
+		w.approve(regexp.MustCompile(`op-\w+`).FindString(string(w.undo(reply).Want(http.StatusAccepted).Body)))
+		if undone := w.state(w.Work); undone != before {
+			t.Fatalf("%s, undone:\n%s\nwant:\n%s", write.path, undone, before)
 		}
-		w.undo(reply).Want(http.StatusAccepted).Into(&held)
-		w.approve(held.ID)
 	}
 }
 
@@ -352,4 +360,54 @@ func TestAnEchoNamesWhatWasWritten(t *testing.T) {
 		!strings.Contains(dom, `data-node-id="`+added) || !strings.Contains(dom, ">new<") {
 		t.Errorf("the echo of block %s is %v", added, told)
 	}
+}
+
+func TestOnlyABlockSentWithItsIDLosesWhatItLeavesOut(t *testing.T) {
+	w := newWorld(t)
+	list := w.Owner.Children(w.Owner.CreateDoc(w.Work, "/List", "- {: custom-k=\"v\"}item\n  - sub"))[0].ID
+	item := w.Owner.Children(list)[0].ID
+	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": item, "attrs": args{"custom-k": "v"}}, nil)
+	w.ok("block/updateBlock", markdown("- bare", args{"id": item}))
+	if !w.stored(list, "bare") || !w.stored(list, "sub") || !w.stored(list, "custom-k") {
+		t.Errorf("after a bare update: %s", w.Owner.Kramdown(list))
+	}
+	w.ok("block/updateBlock", markdown(`- {: id="`+item+`"}whole`, args{"id": item}))
+	if !w.stored(item, "whole") || w.stored(list, "sub") || w.stored(list, "custom-k") {
+		t.Errorf("after a whole update: %s", w.Owner.Kramdown(list))
+	}
+}
+
+func TestARetryWithItsKeyChangesNothingMore(t *testing.T) {
+	w := newWorld(t)
+	for path, arguments := range map[string]args{
+		"/api/block/appendBlock":      markdown("once", args{"parentID": w.workDoc}),
+		"/api/block/deleteBlock":      {"id": w.plain},
+		"/api/filetree/duplicateDoc":  {"id": w.workDoc},
+		"/api/filetree/removeDocByID": {"id": w.Owner.CreateDoc(w.Work, "/Gone", "text")},
+	} {
+		first := w.Post(path, arguments, "Idempotency-Key", path).Want(http.StatusOK)
+		after := w.state(w.Work)
+		if again := w.Post(path, arguments, "Idempotency-Key", path); string(again.Body) != string(first.Body) || w.state(w.Work) != after {
+			t.Errorf("%s answered %s, and then %s", path, first.Body, again.Body)
+		}
+	}
+}
+
+func TestSetAttributesSetsAndRemoves(t *testing.T) {
+	w := newWorld(t)
+	set := func(id string, attributes args) servertest.Reply {
+		return w.Tool("set_attributes", args{"block_id": id, "attributes": attributes})
+	}
+	set(w.workDoc, args{"alias": "a,b", "bookmark": "Soon", "tags": "#x#， y", "memo": "two\nlines", "custom-k": `"q" <&>`}).Want(http.StatusOK, `"undoable":true`)
+	set(w.workDoc, args{"bookmark": nil}).Want(http.StatusOK)
+	var stored map[string]string
+	w.Owner.Call("/api/attr/getBlockAttrs", args{"id": w.workDoc}, &stored)
+	if stored["alias"] != "a,b" || stored["bookmark"] != "" || stored["tags"] != "x,y" || stored["memo"] != "two\nlines" || stored["custom-k"] != `"q" <&>` {
+		t.Errorf("stored %q", stored)
+	}
+	w.Tool("set_attributes", args{"block_id": w.workDoc, "attributes": args{"alias": "c"}, "dry_run": true}).Want(http.StatusOK, `-alias: a,b\n+alias: c`)
+	set(w.workDoc, args{"status": "done"}).Want(http.StatusBadRequest, "custom-")
+	set(w.plain, args{"tags": "x"}).Want(http.StatusBadRequest, "#tag#")
+	set(w.plain, args{"custom-a b": "x"}).Want(http.StatusBadRequest, "no attribute name")
+	set(w.referenceDoc, args{"alias": "x"}).Want(http.StatusForbidden, "missing W")
 }

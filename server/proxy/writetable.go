@@ -13,7 +13,7 @@ func writingRows() []*Endpoint {
 
 func blockWritingRows() []*Endpoint {
 	const attributeNote = "Only SiYuan's own names and `custom-*`. One that ties the block to a database or a deck needs RWD on every notebook."
-	replacing := Rule{Note: "What is unchanged keeps its id and attributes. Several blocks in place of one are a 400."}
+	replacing := Rule{Note: "A block sent without its id keeps its attributes, and an item its sub-items. Several blocks in place of one are a 400."}
 	retagging := Rule{Every: audit.Write, Note: "Locked documents keep the tag, and `msg` names them."}
 	return []*Endpoint{
 		writeRow("/api/block/insertBlock", editOne[*insertion], Rule{}),
