@@ -163,6 +163,8 @@ func (a *appending) apply(x *exchange, draft *change.Draft) (echo, error) {
 type replacement struct {
 	writesBlock
 	blockContent
+	// LockType refuses data that would make it another type of block.
+	LockType bool `json:"lockType,omitzero"`
 }
 
 func (r *replacement) anchor() string { return r.ID }
@@ -187,7 +189,11 @@ func (r *replacement) apply(x *exchange, draft *change.Draft) (_ echo, err error
 	} else if draft.Wanted, err = document.AlignBlock(draft.Wanted, seen, r.ID, written); err != nil {
 		return echo{}, err
 	}
-	if replaced := document.Find(draft.Wanted, r.ID); replaced != nil {
+	replaced := document.Find(draft.Wanted, r.ID)
+	if r.LockType && (replaced == nil || replaced.Type != document.Find(seen, r.ID).Type) {
+		return echo{}, problem.Invalid("the data would change the type of block %s, which lockType forbids", r.ID)
+	}
+	if replaced != nil {
 		dropOmitted(replaced, sent)
 	}
 	return told, nil

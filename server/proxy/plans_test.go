@@ -71,7 +71,9 @@ func (w *world) everyNoteWrite() []noteWrite {
 	child := w.Owner.CreateDoc(w.Work, "/Other/Child", "below")
 	task, linking := w.Owner.Children(w.Owner.Children(other)[0].ID)[0].ID, w.Owner.Children(other)[1].ID
 	w.Owner.Flush()
-	blocks := func(more args) args { return args{"blocks": []args{markdown("one", maps.Clone(more)), markdown("two", more)}} }
+	blocks := func(more args) args {
+		return args{"blocks": []args{markdown("one", maps.Clone(more)), markdown("two", more)}}
+	}
 	return []noteWrite{
 		{"block/insertBlock", markdown("new", args{"previousID": w.heading}), "# Goals\n\nnew"},
 		{"block/insertBlock", markdown("new", args{"nextID": w.plain}), "new\n\nplain"},

@@ -83,6 +83,7 @@ func TestAWriteThatTheKernelWouldBotchIsRefused(t *testing.T) {
 	list := w.Owner.Children(child)[0].ID
 	w.refused(http.StatusBadRequest, "block/deleteBlock", args{"id": w.workDoc}, "removeDocByID")
 	w.refused(http.StatusBadRequest, "block/updateBlock", markdown("one\n\ntwo", args{"id": w.plain}), "only the first")
+	w.refused(http.StatusBadRequest, "block/updateBlock", markdown("# one", args{"id": w.plain, "lockType": true}), "lockType")
 	w.refused(http.StatusBadRequest, "block/insertBlock", markdown("x", args{"parentID": child, "previousID": w.plain}), "different documents")
 	w.refused(http.StatusBadRequest, "block/moveBlock", args{"id": list, "parentID": w.Owner.Children(list)[0].ID}, "among those to move")
 	w.refused(http.StatusBadRequest, "filetree/moveDocsByID", args{"fromIDs": []string{w.workDoc}, "toID": child}, "own children")

@@ -2,11 +2,13 @@ package sweep
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"gatewayd/audit"
+	"gatewayd/server/proxy"
 	"gatewayd/server/servertest"
 	"gatewayd/upstream/kerneltest"
 	"gatewayd/upstream/kramdown"
@@ -255,5 +257,8 @@ func (e *estate) unguarded() servertest.Client {
 
 // hasEndpoint is false for what the sample workspace lacks. It asks a sample of its own, since the call may write.
 func (e *estate) hasEndpoint(path string) bool {
-	return e.Owner.Real || !strings.HasPrefix(path, "/api/") || kerneltest.OpenSample(e.t).Raw(path, nil).Status != 404
+	// The gateway makes its writes to notes with other calls than the one that it was sent.
+	planned := !strings.HasPrefix(path, "/api/av/") && !strings.HasPrefix(path, "/api/repo/") &&
+		slices.ContainsFunc(proxy.Endpoints(), func(row *proxy.Endpoint) bool { return row.Path == path && row.Writes })
+	return planned || e.Owner.Real || !strings.HasPrefix(path, "/api/") || kerneltest.OpenSample(e.t).Raw(path, nil).Status != 404
 }

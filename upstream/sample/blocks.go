@@ -2,7 +2,6 @@ package sample
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/88250/lute/ast"
 )
@@ -24,30 +23,16 @@ func (a writeArgs) dom() string {
 	return a.Data
 }
 
-type batchArgs struct {
-	Blocks []writeArgs `json:"blocks"`
-}
-
 // write turns the arguments of a /api/block call into the operations of a transaction.
 type write func(*Workspace, writeArgs) ([]*operation, error)
 
 func single(operations write) func(*Workspace, writeArgs) (any, error) {
 	return func(w *Workspace, args writeArgs) (any, error) {
-		return batch(operations)(w, batchArgs{[]writeArgs{args}})
-	}
-}
-
-func batch(operations write) func(*Workspace, batchArgs) (any, error) {
-	return func(w *Workspace, args batchArgs) (any, error) {
-		var all transactionArgs
-		for _, one := range args.Blocks {
-			do, err := operations(w, one)
-			if err != nil {
-				return nil, err
-			}
-			all.Transactions = append(all.Transactions, transaction{Do: do})
+		do, err := operations(w, args)
+		if err != nil {
+			return nil, err
 		}
-		return w.transactions(all)
+		return w.transactions(transactionArgs{[]transaction{{Do: do}}})
 	}
 }
 
@@ -66,10 +51,6 @@ func (w *Workspace) insertBlock(args writeArgs) (do []*operation, err error) {
 		err = w.requireContainer(args.ParentID)
 	}
 	return []*operation{{"insert", args.dom(), "", args.ParentID, args.PreviousID, args.NextID}}, err
-}
-
-func (w *Workspace) prependBlock(args writeArgs) ([]*operation, error) {
-	return []*operation{{Action: "prependInsert", Data: args.dom(), ParentID: args.ParentID}}, w.requireContainer(args.ParentID)
 }
 
 func (w *Workspace) appendBlock(args writeArgs) ([]*operation, error) {
@@ -106,19 +87,6 @@ func (w *Workspace) updateBlock(args writeArgs) (do []*operation, err error) {
 	}
 	setID(blocks[0], args.ID)
 	return []*operation{{Action: "update", Data: domOf(blocks[0]), ID: args.ID}}, nil
-}
-
-// batchUpdateBlock changes nothing if one id is unknown, and answers with one transaction.
-func (w *Workspace) batchUpdateBlock(args batchArgs) (any, error) {
-	var all []*operation
-	for _, one := range args.Blocks {
-		do, err := w.updateBlock(one)
-		if err != nil {
-			return nil, err
-		}
-		all = slices.Concat(all, do)
-	}
-	return w.transactions(transactionArgs{[]transaction{{Do: all}}})
 }
 
 func (w *Workspace) deleteBlock(args writeArgs) ([]*operation, error) {

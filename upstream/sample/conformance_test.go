@@ -163,7 +163,6 @@ func TestCodeZeroWhenNothingHappened(t *testing.T) {
 		{"/api/filetree/moveDocsByID", args{"fromIDs": []string{doc}, "toID": child}, "null"},
 		{"/api/notebook/closeNotebook", args{"notebook": unknownID}, "null"},
 		{"/api/notebook/removeNotebook", args{"notebook": unknownID}, "null"},
-		{"/api/tag/renameTag", args{"oldLabel": "absent", "newLabel": "other"}, "null"},
 	} {
 		reply, what := f.Raw(c.path, c.args), fmt.Sprint(c.path, c.args)
 		equal(t, what, reply.Code, 0)
@@ -195,8 +194,6 @@ func TestRefusals(t *testing.T) {
 		{"/api/block/updateBlock", markdown("x", args{"id": unknownID}), -1, "get block failed"},
 		{"/api/block/moveBlock", args{"id": heading, "previousID": f.work}, -1, "previousID"},
 		{"/api/attr/setBlockAttrs", args{"id": heading, "attrs": args{"a b": "c"}}, -1, "attribute name"},
-		{"/api/tag/renameTag", args{"oldLabel": "a", "newLabel": "bad*[tag"}, -1, "[*]"},
-		{"/api/tag/renameTag", args{"oldLabel": "a", "newLabel": ""}, -1, "must not be empty"},
 		{"/api/query/sql", args{"stmt": "SELECT * FROM nope"}, 1, "no such table: nope"},
 		{"/api/query/sql", args{"stmt": "SELECT 1; SELECT 2"}, -1, "not single"},
 		{"/api/query/sql", args{"stmt": "DELETE FROM stat WHERE 0", "mode": "readonly"}, -1, "read-only"},

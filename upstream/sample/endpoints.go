@@ -51,20 +51,17 @@ var endpoints = map[string]endpoint{
 	"/api/filetree/getHPathByPath":  call((*Workspace).getHPath, "notebook", "path"),
 	"/api/filetree/getIDsByHPath":   call((*Workspace).getIDsByHPath, "notebook", "path"),
 	"/api/filetree/listDocsByPath":  call((*Workspace).listDocsByPath, "notebook", "path"),
+	"/api/filetree/changeSort":      fixed("null"), // documents stay in the order of their creation
 	"/api/filetree/searchDocs":      call((*Workspace).searchDocs, "k"),
 	"/api/filetree/upsertIndexes":   fixed("null"),
 
 	"/api/transactions": call((*Workspace).transactions, "transactions", "reqId"),
 
 	"/api/block/insertBlock":          call(single((*Workspace).insertBlock), "data", "dataType"),
-	"/api/block/prependBlock":         call(single((*Workspace).prependBlock), "data", "dataType", "parentID"),
 	"/api/block/appendBlock":          call(single((*Workspace).appendBlock), "data", "dataType", "parentID"),
 	"/api/block/appendDailyNoteBlock": call(single((*Workspace).appendDailyNoteBlock), "data", "dataType", "notebook"),
 	"/api/block/updateBlock":          call(single((*Workspace).updateBlock), "data", "dataType", "id"),
 	"/api/block/deleteBlock":          call(single((*Workspace).deleteBlock), "id"),
-	"/api/block/batchInsertBlock":     call(batch((*Workspace).insertBlock), "blocks"),
-	"/api/block/batchAppendBlock":     call(batch((*Workspace).appendBlock), "blocks"),
-	"/api/block/batchUpdateBlock":     call((*Workspace).batchUpdateBlock, "blocks"),
 	"/api/block/moveBlock":            call((*Workspace).moveBlock, "id"),
 	"/api/block/getBlockKramdown":     call((*Workspace).getBlockKramdown, "id"),
 	"/api/block/getBlockKramdowns":    call((*Workspace).getBlockKramdowns, "ids"),
@@ -87,8 +84,6 @@ var endpoints = map[string]endpoint{
 	"/api/av/appendAttributeViewDetachedBlocksWithValues": call(inDatabase((*Workspace).appendRows), "blocksValues"),
 
 	"/api/tag/getTag":           bare((*Workspace).getTag),
-	"/api/tag/renameTag":        call((*Workspace).renameTag, "oldLabel", "newLabel"),
-	"/api/tag/removeTag":        call((*Workspace).removeTag, "label"),
 	"/api/bookmark/getBookmark": bare((*Workspace).getBookmark),
 
 	"/api/export/exportMdContent": call((*Workspace).exportMdContent, "id"),

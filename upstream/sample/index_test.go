@@ -76,10 +76,10 @@ func TestIndexCatchesUpWithoutAFlush(t *testing.T) {
 	f.Eventually("the document is indexed", func() bool { return f.column("id", "blocks WHERE id = '%s'", doc) != nil })
 }
 
-func TestTagsChangeInEveryNotebook(t *testing.T) {
+func TestTagsAreCountedAcrossNotebooks(t *testing.T) {
 	f := open(t)
-	work := data[string](f, "/api/filetree/createDocWithMd", args{"notebook": f.work, "path": "/a", "tags": "zfish", "markdown": "a #zfish/fin# b #zfishy# c"})
-	private := f.CreateDoc(f.private, "/b", "d #zfish# e #zfish# f")
+	data[string](f, "/api/filetree/createDocWithMd", args{"notebook": f.work, "path": "/a", "tags": "zfish", "markdown": "a #zfish/fin# b #zfishy# c"})
+	f.CreateDoc(f.private, "/b", "d #zfish# e #zfish# f")
 	f.Flush()
 	type tag struct {
 		Label    string `json:"label"`
@@ -88,15 +88,6 @@ func TestTagsChangeInEveryNotebook(t *testing.T) {
 	}
 	tags := slices.DeleteFunc(data[[]tag](f, "/api/tag/getTag", nil), func(t tag) bool { return t.Label != "zfish" })
 	equal(t, "tags", tags, []tag{{"zfish", 3, []tag{{"zfish/fin", 1, nil}}}})
-
-	f.Call("/api/tag/renameTag", args{"oldLabel": "zfish", "newLabel": "zcod"}, nil)
-	equal(t, "renamed", slices.Concat(f.body(work), f.body(private)), []string{"a #zcod/fin# b #zfishy# c", "d #zcod# e #zcod# f"})
-	contains(t, "the document", f.Kramdown(work), `tags="zcod"`) // the kernel's getBlockAttrs can answer from before the rename
-
-	f.Flush()
-	f.Call("/api/tag/removeTag", args{"label": "zcod"}, nil)
-	equal(t, "removed", slices.Concat(f.body(work), f.body(private)), []string{"a #zcod/fin# b #zfishy# c", "d  e  f"})
-	equal(t, "the document keeps its tag", strings.Contains(f.Kramdown(work), `tags="zcod"`), false)
 }
 
 func TestDynamicAnchorsBorrowTextAndChain(t *testing.T) {

@@ -2,7 +2,6 @@ package sample
 
 import (
 	"cmp"
-	"context"
 	"html"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/88250/lute/ast"
 	"github.com/88250/lute/parse"
-	"github.com/ncruces/go-sqlite3"
 )
 
 // tagsOf lists every use of a tag in a block, or a document's own tags.
@@ -59,67 +57,6 @@ func (w *Workspace) getTag() (any, error) {
 		node.Count++
 	}
 	return root.Children, nil
-}
-
-type tagArgs struct {
-	Label    string `json:"label"`
-	OldLabel string `json:"oldLabel"`
-	NewLabel string `json:"newLabel"`
-}
-
-// renameTag renames the tags under the old one too.
-func (w *Workspace) renameTag(args tagArgs) (any, error) {
-	renamed := strings.Trim(args.NewLabel, "/ ")
-	if renamed == "" {
-		return nil, refuse("Field [newLabel] must not be empty")
-	}
-	isASCII := !strings.ContainsFunc(renamed, func(r rune) bool { return r > 127 })
-	if i := strings.IndexAny(renamed, "*_[]\n!\\`<>&~${}()=#^"); i >= 0 && isASCII {
-		return nil, refuse("Do not include Markdown syntax marker [%c]", renamed[i])
-	}
-	return nil, w.replaceTags(args.OldLabel, func(label string) string {
-		if strings.HasPrefix(label+"/", args.OldLabel+"/") {
-			return renamed + label[len(args.OldLabel):]
-		}
-		return label
-	})
-}
-
-// removeTag leaves the tags under it alone.
-func (w *Workspace) removeTag(args tagArgs) (any, error) {
-	return nil, w.replaceTags(args.Label, func(label string) string {
-		if label == args.Label {
-			return ""
-		}
-		return label
-	})
-}
-
-// replaceTags finds its blocks in the index, so it misses what has not been flushed.
-func (w *Workspace) replaceTags(prefix string, replace func(label string) string) error {
-	rows, err := w.index.query(context.Background(),
-		"SELECT DISTINCT block_id FROM spans WHERE type LIKE '%tag%' AND instr(content || '/', "+sqlite3.Quote(prefix+"/")+") = 1", true, 0)
-	for _, row := range rows {
-		id, _ := row["block_id"].(string)
-		p := w.blocks[nodeID(id)]
-		if p == nil {
-			continue
-		}
-		if p.Type == ast.NodeDocument {
-			labels := tagsOf(p.Node)
-			for i, label := range labels {
-				labels[i] = replace(label)
-			}
-			setAttr(p.Node, "tags", strings.Join(splitTags(strings.Join(labels, ",")), ","))
-		}
-		for _, tag := range filter(p.ChildrenByType(ast.NodeTextMark), func(n *ast.Node) bool { return n.IsTextMarkType("tag") }) {
-			if tag.TextMarkTextContent = replace(tag.TextMarkTextContent); tag.TextMarkTextContent == "" {
-				tag.Unlink()
-			}
-		}
-		w.save(p.doc)
-	}
-	return err
 }
 
 // getBookmark groups the bookmarked blocks of every open notebook.

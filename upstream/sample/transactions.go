@@ -71,7 +71,7 @@ func (e *edit) find(id nodeID) *place {
 
 func (e *edit) apply(op *operation) error {
 	data, _ := op.Data.(string)
-	if op.Action == "insert" || op.Action == "prependInsert" || op.Action == "appendInsert" {
+	if op.Action == "insert" || op.Action == "appendInsert" {
 		return e.insert(op, data)
 	}
 	target := e.find(op.ID)
