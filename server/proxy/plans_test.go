@@ -87,8 +87,8 @@ func (w *world) everyNoteWrite() []noteWrite {
 		{"block/batchPrependBlock", blocks(args{"parentID": child}), "two\n\none\n\nbelow"},
 		{"block/batchAppendBlock", blocks(args{"parentID": child}), "below\n\none\n\ntwo"},
 		{"block/batchUpdateBlock", args{"blocks": []args{markdown("one", args{"id": w.plain}), markdown("two", args{"id": linking})}}, "task\n\ntwo"},
-		{"block/updateTaskListItemMarker", args{"id": task, "marker": "X"}, "] task"},
-		{"block/batchUpdateTaskListItemMarker", args{"items": []args{{"id": task, "marker": "/"}}}, "[/] task"},
+		{"block/updateTaskListItemMarker", args{"id": task, "marker": "X"}, "[x] task"},
+		{"block/batchUpdateTaskListItemMarker", args{"items": []args{{"id": task, "marker": "/"}}}, "[x] task"},
 		{"block/deleteBlock", args{"id": w.borrowing}, "# Goals\n\nplain"},
 		{"block/moveBlock", args{"id": w.plain, "parentID": child}, "#\n\nbelow"},
 		{"block/foldBlock", args{"id": w.heading}, "111"},
@@ -412,4 +412,19 @@ func TestSetAttributesSetsAndRemoves(t *testing.T) {
 	set(w.plain, args{"tags": "x"}).Want(http.StatusBadRequest, "#tag#")
 	set(w.plain, args{"custom-a b": "x"}).Want(http.StatusBadRequest, "no attribute name")
 	set(w.referenceDoc, args{"alias": "x"}).Want(http.StatusForbidden, "missing W")
+}
+
+func TestADuplicateIsIndexedWithNewIDsAndItsOwnRefs(t *testing.T) {
+	w := newWorld(t)
+	const target = "20200101000000-target0"
+	source := w.Owner.CreateDoc(w.Work, "/Source", "- item\n\ntarget\n{: id=\""+target+"\"}\n\n(("+target+" \"inner\"))")
+	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": source, "attrs": args{"alias": "kept"}}, nil)
+	var made struct {
+		ID string `json:"id"`
+	}
+	w.api("filetree/duplicateDoc", args{"id": source}).Data(&made)
+	if w.stored(made.ID, target) || !w.stored(made.ID, "(("+w.Owner.Children(made.ID)[1].ID) || !w.stored(made.ID, `alias="kept"`) {
+		t.Errorf("the copy reads %s", w.Owner.Kramdown(made.ID))
+	}
+	w.ok("query/sql", args{"stmt": "SELECT subtype FROM blocks WHERE type = 'l' AND root_id = '" + made.ID + "'"}).Want(http.StatusOK, `"subtype":"u"`)
 }

@@ -7,10 +7,12 @@ import (
 	"github.com/88250/lute/parse"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
+// syOptions keep an empty ListData, as the kernel does: it cannot index a list that has none.
 var syOptions = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
-	json.OmitZeroStructFields(true), json.Deterministic(true))
+	json.OmitZeroStructFields(true), jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true))
 
 // Load reads a .sy file, or one block as Store wrote it.
 func Load(data []byte) (*ast.Node, error) {
