@@ -45,7 +45,11 @@ func (c *conformance) checkTools(g *servertest.Gateway, owner *kerneltest.Kernel
 	call("append_to_document", args{"document_id": id, "content": "three", "idempotency_key": "once"}).Into(&written)
 	block := written.BlockIDs[0]
 	call("insert_block", args{"previous_id": block, "content": "four"})
+	call("replace_text", args{"document_id": id, "old_text": "four", "new_text": "4"})
 	call("update_block", args{"block_id": block, "content": "3"})
+	call("move_blocks", args{"block_ids": []string{block}, "document_id": id, "position": "start"})
+	call("append_to_document", args{"document_id": id, "content": "- [ ] task"}).Into(&written)
+	call("set_task", args{"block_id": owner.Children(written.BlockIDs[0])[0].ID, "done": true})
 	call("delete_block", args{"block_id": block}).Into(&written)
 	call("undo_operation", args{"operation_id": written.OperationID})
 	call("rename_document", args{"document_id": id, "title": "Renamed"})

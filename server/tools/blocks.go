@@ -74,18 +74,23 @@ func (t *Table) appendToDailyNote() *Tool {
 }
 
 type insertArguments struct {
-	Content    string `json:"content" validate:"required" doc:"Markdown."`
+	Content string `json:"content" validate:"required" doc:"Markdown."`
+	placeArguments
+	WriteOptions
+}
+
+// placeArguments name a place among blocks.
+type placeArguments struct {
 	BlockID    string `json:"block_id" validate:"omitempty,id" doc:"The block that position refers to."`
 	DocumentID string `json:"document_id" validate:"omitempty,id" doc:"Or the document that it refers to."`
 	Position   string `json:"position" validate:"omitempty,oneof=before after start end" doc:"By default after a block, and at the end of a document."`
 	PreviousID string `json:"previous_id" validate:"omitempty,id" doc:"Or insert after this block."`
 	NextID     string `json:"next_id" validate:"omitempty,id" doc:"Or insert before this block."`
 	ParentID   string `json:"parent_id" validate:"omitempty,id" doc:"Or insert first in this list, item, quote or document."`
-	WriteOptions
 }
 
 // anchor picks the most exact of the ids. The others only have to be in the same document.
-func (a *insertArguments) anchor() (id string, position string, err error) {
+func (a *placeArguments) anchor() (id string, position string, err error) {
 	position = a.Position
 	beside, named := cmp.Or(a.PreviousID, a.NextID), cmp.Or(a.PreviousID, a.NextID, a.BlockID)
 	switch {
@@ -106,11 +111,21 @@ func (a *insertArguments) anchor() (id string, position string, err error) {
 	case a.DocumentID != "":
 		return a.DocumentID, position, nil
 	}
-	return "", "", problem.Invalid("say where to insert: give block_id or document_id with a position, or previous_id, next_id or parent_id")
+	return "", "", problem.Invalid("say where the blocks go: give block_id or document_id with a position, or previous_id, next_id or parent_id")
+}
+
+// request needs W wherever the ids are.
+func (a *placeArguments) request() (guard.Request, error) {
+	anchorID, _, err := a.anchor()
+	request := on(guard.Block, anchorID, audit.Write)
+	for _, id := range []string{a.ParentID, a.DocumentID} {
+		request.Targets = append(request.Targets, guard.Target{Kind: guard.Block, ID: id, Needs: audit.Write})
+	}
+	return request, err
 }
 
 // position checks the ids against each other, once the guard has located them.
-func (a *insertArguments) position(grant *guard.Grant) (anchorID string, at document.Position, err error) {
+func (a *placeArguments) position(grant *guard.Grant) (anchorID string, at document.Position, err error) {
 	anchorID, side, _ := a.anchor()
 	documentID := grant.Location(anchorID).DocumentID()
 	switch {
@@ -137,12 +152,7 @@ func (t *Table) insertBlock() *Tool {
 		Details:  "Beside a list item, the content becomes items of that list.",
 		Keywords: "insert block, add paragraph, prepend, add list item, 插入块, 插入段落, 添加列表项",
 	}, func(arguments *insertArguments, _ guard.Caller) (guard.Request, error) {
-		anchorID, _, err := arguments.anchor()
-		request := on(guard.Block, anchorID, audit.Write)
-		for _, id := range []string{arguments.ParentID, arguments.DocumentID} {
-			request.Targets = append(request.Targets, guard.Target{Kind: guard.Block, ID: id, Needs: audit.Write})
-		}
-		return request, err
+		return arguments.request()
 	}, func(ctx context.Context, op *change.Operation, arguments *insertArguments) (change.Plan, writtenBlocks, error) {
 		anchorID, position, err := arguments.position(op.Grant)
 		if err != nil {

@@ -227,7 +227,7 @@ func breakLines(markdown string, oneLine bool) string {
 }
 
 // blockStart matches the start of a line of text that would be read as something else. Its last character takes the escape.
-var blockStart = regexp.MustCompile(`^(?:(\d{1,9}[.)]|[-+*])(?:[ \t]|$)|(#)#{0,5}(?:[ \t]|$)|(>)|(~)~~|(\$)\$|(\{)[{:]|(\})\}\}|` +
+var blockStart = regexp.MustCompile(`^(?:(\d{1,9}[.)]|[-+*])(?:[ \t]|$)|(#)#{0,5}(?:[ \t]|$)|(>)|(~)~~|(\$)\$|(\{):|(\})\}\}|` +
 	`(\[)(?:[ xX]\](?:\s|$)|![\pL\pN _-]+\](?:[^(]|$))|([-_])[-_ \t]+$|([-|:])[-|: \t]*$)`)
 
 // escapeLineStarts keeps each line of a paragraph from starting another block, and its indentation from being dropped.
@@ -241,6 +241,8 @@ func escapeLineStarts(markdown string, keepsIndent bool) string {
 			lines[i] = fmt.Sprintf("&#%d;%s", line[0], line[1:])
 		case strings.HasPrefix(text, `\[`): // would start a formula
 			lines[i] = indent + "&#91;" + text[2:]
+		case text[0] == '{' && (embedLine.MatchString(text) || superBlockStart.MatchString(text)):
+			lines[i] = indent + `\` + text
 		case isDigit(text[0]) || isASCIIPunct(rune(text[0])):
 			if match := blockStart.FindStringSubmatchIndex(text); match != nil {
 				at := slices.Max(match[2:]) - 1
