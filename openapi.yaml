@@ -2100,6 +2100,50 @@ paths:
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [block_ids, undoable]
         default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/replace_text:
+    post:
+      operationId: replace_text
+      summary: 'Replace some text in a document: the cheap way to edit. All else stays as it is.'
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                document_id: {type: string}
+                old_text: {type: string, description: 'Markdown, exactly as you read it.', maxLength: 200000}
+                new_text: {type: string, description: Markdown. Empty removes.}
+                replace_all: {type: boolean, description: Otherwise old_text must match once.}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [document_id, old_text, new_text]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  notes:
+                    type: array
+                    description: Where content was stored in another form.
+                    items: {type: string}
+                  more_broken_links: {type: integer}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                  replaced: {type: integer}
+                  version: {type: string, description: For the next expected_version.}
+                required: [undoable, replaced]
+        default: {$ref: '#/components/responses/Problem'}
   /v1/tools/update_document:
     post:
       operationId: update_document
@@ -2239,6 +2283,91 @@ paths:
                   needs_approval: {type: boolean, description: The write would wait for the owner.}
                   diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
                 required: [block_ids, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/set_task:
+    post:
+      operationId: set_task
+      summary: Tick a task, or clear its check box.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_id: {type: string, description: 'A task, or its text.'}
+                done: {type: boolean}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              required: [block_id, done]
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string}
+                  task_id: {type: string}
+                  done: {type: boolean}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [document_id, task_id, done, undoable]
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/tools/move_blocks:
+    post:
+      operationId: move_blocks
+      summary: Move blocks or a section, also to another document. Ids are kept, so links hold. Name the new place as for insert_block. Leaving a notebook needs D there.
+      parameters:
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                block_ids:
+                  type: array
+                  description: The blocks, in the order wanted.
+                  maxItems: 200
+                  items: {type: string}
+                heading_id: {type: string, description: Or a heading with its section.}
+                block_id: {type: string, description: The block that position refers to.}
+                document_id: {type: string, description: Or the document that it refers to.}
+                position:
+                  type: string
+                  description: By default after a block, and at the end of a document.
+                  enum: [before, after, start, end]
+                previous_id: {type: string, description: Or insert after this block.}
+                next_id: {type: string, description: Or insert before this block.}
+                parent_id: {type: string, description: 'Or insert first in this list, item, quote or document.'}
+                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
+                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+              additionalProperties: false
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  document_id: {type: string, description: Where they are now.}
+                  moved_count: {type: integer}
+                  operation_id: {type: string, description: For undo_operation. A dry run has none.}
+                  undoable: {type: boolean}
+                  undo_note: {type: string, description: Why you cannot undo it.}
+                  dry_run: {type: boolean}
+                  needs_approval: {type: boolean, description: The write would wait for the owner.}
+                  diff: {type: string, description: 'What a dry run would change, as far as you may read it.'}
+                required: [document_id, moved_count, undoable]
         default: {$ref: '#/components/responses/Problem'}
   /v1/tools/delete_block:
     post:
