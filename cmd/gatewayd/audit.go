@@ -11,6 +11,7 @@ import (
 
 	"gatewayd/audit/policy"
 	"gatewayd/audit/trail"
+	"gatewayd/server"
 	"gatewayd/server/console/history"
 	"gatewayd/server/notes/change"
 	"gatewayd/upstream"
@@ -97,7 +98,6 @@ func (c *auditCommand) Run(in invocation) error {
 	return c.print(in.stdout, summary, func() { printSummary(in.stdout, summary) })
 }
 
-// historyReader asks the SiYuan of the config that the log's gateway last used, unless another was named.
 func (in invocation) historyReader() history.Reader {
 	reader := history.Reader{
 		StateDir: in.StateDir, Patience: promptTimeout,
@@ -110,16 +110,25 @@ func (in invocation) historyReader() history.Reader {
 			}
 		},
 	}
-	chosen := *in.options
-	if last, known := in.readLastStart(); known && !in.configGiven {
-		chosen.Config = last.Config
-	}
-	if _, target, err := chosen.inspect(); err != nil {
+	if target, err := in.kernelOfLog(); err != nil {
 		in.note("titles are missing: %s", err)
 	} else {
 		reader.Kernel = upstream.New(upstream.Config{Target: target})
 	}
 	return reader
+}
+
+// kernelOfLog gives the SiYuan that the log's gateway last used, which this shell's settings need not name.
+func (o options) kernelOfLog() (upstream.Target, error) {
+	last, known := o.readLastStart()
+	if known {
+		o.Config = last.Config
+	}
+	snapshot, target, err := o.inspect()
+	if err == nil && last.ConfigOnly {
+		return server.Overrides{}.Target(snapshot)
+	}
+	return target, err
 }
 
 func (c *auditCommand) list(in invocation, reader history.Reader, filter trail.Filter) error {

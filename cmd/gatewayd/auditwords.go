@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gatewayd/audit"
+	"gatewayd/audit/trail"
 	"gatewayd/server/console/history"
 	"gatewayd/server/console/places"
 	"gatewayd/server/notes/change"
@@ -62,7 +63,7 @@ func describeEntry(entry history.Entry) string {
 	for _, cause := range entry.Causes {
 		parts = append(parts, describeCause(cause))
 	}
-	if len(entry.Causes) == 0 {
+	if len(entry.Causes) == 0 && entry.Outcome != trail.OutcomeHeld {
 		parts = append(parts, entry.Code)
 	}
 	if entry.OperationID != "" && entry.WriteStatus == change.Undone {

@@ -60,7 +60,7 @@ func (c *demoCommand) Run(in invocation) error {
 	return serve(in, config, func(ctx context.Context, gateway *server.Server) error {
 		agents, err := addDemoAgents(gateway, kernel.Demo)
 		if err == nil {
-			err = agents.workOnce(ctx)
+			err = errors.Join(recordStart(config), agents.workOnce(ctx))
 		}
 		if err == nil {
 			err = printDemoBanner(ctx, in.stdout, gateway, kernel.Demo, config.StateDir)

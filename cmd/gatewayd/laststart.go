@@ -7,28 +7,33 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"gatewayd/server"
 )
 
 // lastStart is what a daemon leaves in its state folder for the commands.
 type lastStart struct {
 	Version int    `json:"version"`
 	Config  string `json:"config"`
+	// ConfigOnly says that no variable replaced the config's address or token of SiYuan.
+	ConfigOnly bool `json:"config_only,omitzero"`
 }
 
 const lastStartVersion = 1
 
-func (o *options) lastStartPath() string { return filepath.Join(o.StateDir, "last-start.json") }
+func lastStartPath(stateDir string) string { return filepath.Join(stateDir, "last-start.json") }
 
-func (o *options) recordStart() error {
-	text, err := json.Marshal(lastStart{lastStartVersion, o.Config}, jsontext.AllowInvalidUTF8(true))
+func recordStart(config server.Config) error {
+	started := lastStart{lastStartVersion, config.ConfigPath, config.Overrides.KernelURL+config.Overrides.KernelToken == ""}
+	text, err := json.Marshal(started, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(o.lastStartPath(), text, 0o600)
+	return os.WriteFile(lastStartPath(config.StateDir), text, 0o600)
 }
 
 func (o *options) readLastStart() (last lastStart, known bool) {
-	text, _ := os.ReadFile(o.lastStartPath())
+	text, _ := os.ReadFile(lastStartPath(o.StateDir))
 	known = json.Unmarshal(text, &last) == nil && last.Version == lastStartVersion
 	return last, known
 }

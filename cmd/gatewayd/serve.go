@@ -36,7 +36,7 @@ func (c *serveCommand) Run(in invocation) error {
 	}
 	config := server.Config{Listener: listener, ConfigPath: in.Config, StateDir: in.StateDir, CatalogFile: c.CatalogFile, Overrides: overrides()}
 	return serve(in, config, func(ctx context.Context, gateway *server.Server) error {
-		if err := in.recordStart(); err != nil {
+		if err := recordStart(config); err != nil {
 			in.note("commands will not notice a forgotten --config: %s", err)
 		}
 		var banner strings.Builder

@@ -102,7 +102,7 @@ func TestDemoPrintsLinesThatWorkAndLeavesNothing(t *testing.T) {
 	u.call(banner, "my-token", "capability_resolve", `{"task":"transcribe audio"}`).has("sample-transcriber")
 
 	state := "--state-dir=" + filepath.Join(filepath.Dir(banner.find(`Permissions are in (.*)`)), "state")
-	u.run("audit", state, "--outcome=denied").has("researcher", "writer", "tidier")
+	u.run("audit", state, "--outcome=denied").has("researcher", "writer", "tidier", "the rule on page Work/HR lacks R")
 	u.paste(banner.find(`hidden page.*\n(.*)`)).has("permission_denied").lacks("HR", "Reviews")
 	waiting := u.paste(banner.find(`waits for your approval.*\n(.*)`)).has("tidier", "Work/Meetings/Rough notes", "teh")
 	u.run("approve", state, waiting.find(`op-\w+`))

@@ -97,8 +97,8 @@ export function showApprovals(main, signal) {
 
   fill(main,
     heading("h1", say("Approvals", "审批"), say(
-      "None of these has happened yet. Approving applies exactly what you see, or fails if the page or the rules have changed.",
-      "这些写入都还没有执行。批准后会严格按所示内容执行；如果页面或规则已经变化，则会失败。")),
+      "A waiting write has not happened yet. Approving applies exactly what you see, or fails if the page or the rules have changed.",
+      "等待中的写入还没有执行。批准后会严格按所示内容执行；如果页面或规则已经变化，则会失败。")),
     bar, list, noticeArea(problems));
   repeat(signal, pollMilliseconds, refresh);
 }

@@ -90,7 +90,7 @@ export function showPermissions(main, signal) {
 
 /** @param {Child[]} title @param {string} note @param {Child} [access] */
 function about(title, note, access) {
-  return element("div", { class: "grow about" }, element("div", { class: "line" }, title), element("div", { class: "line id" }, note), access);
+  return element("div", { class: "grow about" }, element("div", { class: "line" }, title), element("div", { class: "line muted small" }, note), access);
 }
 
 /** @param {Setting | undefined} setting */

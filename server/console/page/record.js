@@ -53,13 +53,14 @@ function causeSentence({ kind, place = "", missing }) {
 }
 
 /** Why a call was denied or failed, or what a change was. @param {AuditRecord} record */
-function explanation({ causes, code, change }) {
+function explanation({ causes, code, change, outcome }) {
   /** @param {Letter[]} permissions @param {Letter[]} [ask] */
   const setting = (permissions, ask) => permissions.join("") + (spell(ask) && ` (${askNames()[spell(ask)]})`);
   const noRule = say("no rule", "无规则");
   const rule = change?.notebook;
   if (rule) return [rule.added ? noRule : setting(rule.before, rule.ask_before), rule.removed ? noRule : setting(rule.after, rule.ask_after)].join(" → ");
-  return causes ? causes.map(causeSentence).join(" ") : sentenceFor({ code });
+  if (outcome === "held") return "";
+  return causes ? causes.map(causeSentence).join(say(" ", "")) : sentenceFor({ code });
 }
 
 /** @param {AuditRecord} record */
@@ -81,7 +82,7 @@ export function recordRow(record) {
       element("button", { type: "button", "aria-haspopup": "dialog", "data-key": `${record.request_id} ${record.operation}` },
         element("code", {}, record.operation), writeMark(record))),
     element("td", { class: "where" }, element("div", {}, concerns(record)),
-      why && element("div", { class: record.outcome === "denied" ? "small lacks" : "small muted" }, why)),
+      why && element("div", { class: record.outcome === "denied" ? "small why lacks" : "small why muted" }, why)),
     element("td", { class: "outcome" }, outcomeBadge(record)));
 }
 

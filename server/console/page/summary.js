@@ -70,11 +70,12 @@ function tallyView(kind, title, { total, places }) {
 export function openSummary(first) {
   const dialog = openPeriodDialog(say("What was read, changed and denied", "读取、修改和被拒绝的文档"), first, false, async (period) => {
     /** @type {Summary} */
-    const { calls, read, changed, denied } = await call("GET", "audit/summary", { query: period });
+    const { calls, read, changed, denied, kernel_problem: untitled } = await call("GET", "audit/summary", { query: period });
     return [
       element("p", { class: "muted small" }, say(
         `Calls: ${formatNumber(calls)}. A search or a listing counts as a call, and names no document.`,
         `共 ${formatNumber(calls)} 次调用。搜索和列表计入调用次数，但不对应具体文档。`)),
+      untitled && notice("warn", say("SiYuan did not give every title, so some documents show as ids.", "思源没有返回全部标题，部分文档只能显示 id。")),
       tallyView("changed", say("Changed", "修改"), changed), tallyView("denied", say("Denied", "被拒绝"), denied), tallyView("read", say("Read", "读取"), read),
       period.agent && changed.total > 0 && element("footer", {},
         button(say("Undo these writes…", "撤销这些写入…"), () => { dialog.close(); openUndoAll(period); })),

@@ -28,7 +28,7 @@
  * @typedef {{records: AuditRecord[], next_cursor?: string, newer_cursor: string, kernel_problem?: string}} RecordPage
  * @typedef {{start: string, allowed: number, denied: number, failed: number, held: number}} Bucket
  * @typedef {{total: number, places: (Place & {calls: number})[]}} Tally
- * @typedef {{calls: number, read: Tally, changed: Tally, denied: Tally}} Summary
+ * @typedef {{calls: number, read: Tally, changed: Tally, denied: Tally, kernel_problem?: string}} Summary
  * @typedef {{code: string, reason?: string, detail: string}} Refusal
  * @typedef {{id: string, tool: string, agent: string, time: string, status: WriteStatus, expires?: string, places: Place[],
  *   asked?: string, diff: string, final?: string, undoable: boolean, obstacle?: Refusal}} Operation
