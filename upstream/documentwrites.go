@@ -3,6 +3,8 @@ package upstream
 import (
 	"context"
 	"path"
+	"slices"
+	"strings"
 )
 
 // Parent is where the document at l stands: in a document or, with the path "/", at the notebook's top level.
@@ -14,22 +16,43 @@ func (l Location) Parent() Location {
 }
 
 // DocumentsAt gives the ids of the documents at a path of titles. SiYuan allows several.
-func (c *Client) DocumentsAt(ctx context.Context, notebookID, titlePath string) ([]string, error) {
-	return Read[[]string](ctx, c, "/api/filetree/getIDsByHPath", Location{notebookID, titlePath})
-}
-
-// NewDocument is a document to create. The kernel checks neither that its id nor that its path is free.
-type NewDocument struct {
-	ID         string `json:"id"`
-	NotebookID string `json:"notebook"`
-	TitlePath  string `json:"path"`
-	Markdown   string `json:"markdown"`
-}
-
-// CreateDocument makes missing parents too.
-func (c *Client) CreateDocument(ctx context.Context, document NewDocument) error {
-	_, err := Write[Ignored](ctx, c, "/api/filetree/createDocWithMd", document)
-	return err
+func (c *Client) DocumentsAt(ctx context.Context, notebookID, titlePath string) (ids []string, err error) {
+	// The kernel keeps the joiner of an emoji in a title, but drops it from a path that it looks up.
+	if !strings.Contains(titlePath, "\u200d") {
+		return Read[[]string](ctx, c, "/api/filetree/getIDsByHPath", Location{notebookID, titlePath})
+	}
+	parents := map[string]Location{"": {notebookID, "/"}}
+	if above := path.Dir(titlePath); above != "/" {
+		parentIDs, err := c.DocumentsAt(ctx, notebookID, above)
+		if err == nil {
+			parents, err = c.Confirm(ctx, parentIDs)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, parent := range parents {
+		listing, err := Read[struct {
+			Files []struct {
+				ID   string `json:"id"`
+				Name string `json:"name"`
+			} `json:"files"`
+		}](ctx, c, "/api/filetree/listDocsByPath", struct {
+			Location
+			MaxListCount int  `json:"maxListCount"`
+			ShowHidden   bool `json:"showHidden"`
+		}{Location: parent, ShowHidden: true})
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range listing.Files {
+			if file.Name == path.Base(titlePath) {
+				ids = append(ids, file.ID)
+			}
+		}
+	}
+	slices.Sort(ids)
+	return ids, nil
 }
 
 // DailyNote gives the id of a notebook's note for today, which it makes if need be.

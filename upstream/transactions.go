@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gatewayd/upstream/document"
@@ -23,4 +24,15 @@ func (c *Client) Transact(ctx context.Context, transactions [][]document.Edit) e
 	}
 	_, err := Write[Ignored](ctx, c, "/api/transactions", arguments)
 	return err
+}
+
+// Existing gives those of ids that an open notebook holds. A block that went when its container was updated may linger among them.
+func (c *Client) Existing(ctx context.Context, ids []string) ([]string, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	exists, err := Read[map[string]bool](ctx, c, "/api/block/checkBlocksExist", struct {
+		IDs []string `json:"ids"`
+	}{ids})
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !exists[id] }), err
 }

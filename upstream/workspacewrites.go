@@ -6,17 +6,6 @@ import (
 	"mime/multipart"
 )
 
-// ReplaceTag renames a tag and those below it in all open notebooks or, with no new label, removes just that tag.
-// The kernel finds the tag in its index.
-func (c *Client) ReplaceTag(ctx context.Context, oldLabel, newLabel string) error {
-	path, arguments := "/api/tag/renameTag", map[string]string{"oldLabel": oldLabel, "newLabel": newLabel}
-	if newLabel == "" {
-		path, arguments = "/api/tag/removeTag", map[string]string{"label": oldLabel}
-	}
-	_, err := Write[Ignored](ctx, c, path, arguments)
-	return err
-}
-
 // UploadAsset stores a file where a document's assets go, and gives the path by which notes link to it.
 // A name that ends in an id replaces the asset of that name.
 func (c *Client) UploadAsset(ctx context.Context, documentID, name string, content []byte) (stored string, err error) {

@@ -87,7 +87,9 @@ func (t *Table) listOperations() *Tool {
 			list.NextCursor = records[operationsPerPage-1].Time.UTC().Format(time.RFC3339Nano)
 		}
 		for _, record := range records {
-			list.Operations = append(list.Operations, listedOf(record))
+			if !t.changes.UnderWay(record) {
+				list.Operations = append(list.Operations, listedOf(record))
+			}
 		}
 		return list, err
 	})

@@ -120,7 +120,7 @@ func (t *Table) rollbackToSnapshot() *Tool {
 		Summary:  "Put the whole workspace back to a snapshot.",
 		Details:  "It needs D on every notebook. To take back one write, use undo_operation.",
 		Keywords: "rollback, restore snapshot, restore backup, 回滚快照, 恢复备份, 还原",
-	}, always[rollbackArguments](guard.Request{Every: audit.Destructive}), func(_ context.Context, _ *change.Operation, arguments *rollbackArguments) (change.Plan, rollback, error) {
+	}, always[rollbackArguments](guard.Request{Every: audit.Destructive, Narrower: "undo_operation for each of your own writes"}), func(_ context.Context, _ *change.Operation, arguments *rollbackArguments) (change.Plan, rollback, error) {
 		result := rollback{SnapshotID: arguments.SnapshotID, Status: "started",
 			Note: "SiYuan rolls back in the background and does not say when it has finished; until then ids may be unknown. It switches sync off, and the owner must switch it on again."}
 		if arguments.DryRun {

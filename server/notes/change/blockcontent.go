@@ -35,7 +35,8 @@ func sameWords(sent, stored *ast.Node) bool {
 	words := func(block *ast.Node) []string {
 		block = document.Clone(block)
 		for n := range document.Nodes(block) {
-			if n.TextMarkBlockRefSubtype == "d" {
+			// The kernel refreshes dynamic anchors, and takes the target off a ref that leads nowhere.
+			if n.IsTextMarkType("block-ref") {
 				n.TextMarkTextContent = ""
 			}
 		}

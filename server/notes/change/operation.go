@@ -50,6 +50,8 @@ type Operation struct {
 	met    map[Need]bool
 	// trees has the documents as they were last read under the locks, by id.
 	trees map[string]*ast.Node
+	// assumed stands in for the stored documents in a preview of several undos.
+	assumed map[string]*ast.Node
 }
 
 func (w *Writer) newOperation(grant *guard.Grant, dryRun bool) *Operation {
@@ -150,6 +152,9 @@ func (op *Operation) Tree(ctx context.Context, at upstream.Location) (*ast.Node,
 	id := at.DocumentID()
 	if op.Where(at).Notebook == "" {
 		return nil, ErrChanged
+	}
+	if root := op.assumed[id]; root != nil {
+		return root, nil
 	}
 	if op.trees[id] == nil {
 		root, err := op.Kernel.Tree(ctx, op.Where(at))

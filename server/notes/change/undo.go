@@ -3,8 +3,11 @@ package change
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
+
+	"github.com/88250/lute/ast"
 
 	"gatewayd/server/guard"
 	"gatewayd/server/problem"
@@ -76,11 +79,19 @@ func (r Record) UndoRefusal() *problem.Problem {
 
 // Undo decides on an undo and makes it, as undo_operation would for caller.
 func (w *Writer) Undo(ctx context.Context, caller guard.Caller, operationID string, dryRun bool) (UndoResult, error) {
+	return w.undo(ctx, caller, operationID, dryRun, nil)
+}
+
+func (w *Writer) undo(ctx context.Context, caller guard.Caller, operationID string, dryRun bool, assumed *preview) (UndoResult, error) {
 	request := w.UndoNeeds(caller, operationID)
 	request.Operation, request.Writes, request.DryRun = UndoTool, true, dryRun
 	return guard.Do(ctx, w.config.Guard, caller, request, func(ctx context.Context, grant *guard.Grant) (UndoResult, error) {
 		return Do(ctx, w, grant, Call{Tool: UndoTool, DryRun: dryRun}, func(ctx context.Context, op *Operation) (Plan, UndoResult, error) {
-			return op.PlanUndo(ctx, operationID)
+			plan, result, err := op.PlanUndo(ctx, operationID)
+			if assumed != nil {
+				assumed.plan, op.assumed = plan, assumed.trees
+			}
+			return plan, result, err
 		})
 	})
 }
@@ -94,14 +105,16 @@ type UndoOutcome struct {
 
 // UndoSince takes back, newest first, the writes of the agents of one name since a time, and goes on past those that it cannot.
 // It leaves out undos and the writes that are undone already. A non-nil only limits it to the writes that a preview showed.
-func (w *Writer) UndoSince(ctx context.Context, owner guard.Caller, agentName string, since time.Time, only []string, preview bool) ([]UndoOutcome, error) {
+func (w *Writer) UndoSince(ctx context.Context, owner guard.Caller, agentName string, since time.Time, only []string, dryRun bool) ([]UndoOutcome, error) {
 	records, err := w.store.list(Filter{AgentName: agentName, Since: since})
 	if err != nil {
 		return nil, storageProblem(err)
 	}
 	var outcomes []UndoOutcome
-	// A preview leaves the later writes in place, so it cannot hold a change to their documents against an earlier one.
-	undoneFirst := map[string]bool{}
+	var assumed *preview
+	if dryRun {
+		assumed = &preview{trees: map[string]*ast.Node{}, unknown: map[string]bool{}}
+	}
 	for _, record := range records {
 		if record.Tool == UndoTool || record.Status != Done && record.Status != Started || only != nil && !slices.Contains(only, record.ID) {
 			continue
@@ -110,32 +123,50 @@ func (w *Writer) UndoSince(ctx context.Context, owner guard.Caller, agentName st
 			return outcomes, err
 		}
 		outcome := UndoOutcome{Record: record, Obstacle: record.UndoRefusal()}
-		documents := documentsOf(record)
 		if outcome.Obstacle == nil {
-			_, err := w.Undo(ctx, owner, record.ID, preview)
-			excused := preview && (errors.Is(err, ErrChanged) || errors.Is(err, ErrApplied)) &&
-				slices.ContainsFunc(documents, func(id string) bool { return undoneFirst[id] })
-			if err != nil && !excused {
+			_, err := w.undo(ctx, owner, record.ID, dryRun, assumed)
+			if dryRun {
+				err = assumed.judge(record, err)
+			}
+			if err != nil {
 				outcome.Obstacle = problem.From(err)
 			}
-		}
-		for _, id := range documents {
-			undoneFirst[id] = undoneFirst[id] || outcome.Obstacle == nil
 		}
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil
 }
 
-// documentsOf gives the documents that a write needed or removed.
-func documentsOf(record Record) (ids []string) {
+// preview carries from one dry run to the next what the undos so far would have made of the documents.
+type preview struct {
+	// trees has the documents after block edits. unknown has those after any other step, which cannot be played through.
+	trees   map[string]*ast.Node
+	unknown map[string]bool
+	// plan is the undo that was tried last.
+	plan Plan
+}
+
+// judge takes in the dry run of an undo, and gives its error unless that may be due to a later write which would be gone by then.
+func (p *preview) judge(record Record, err error) error {
+	ids := slices.AppendSeq([]string{record.DocumentID}, maps.Keys(record.Deleted))
 	for _, need := range record.Needs {
-		if id := documentOf(need.At); id != "" {
-			ids = append(ids, id)
+		ids = append(ids, documentOf(need.At))
+	}
+	onlyEdits := !slices.ContainsFunc(p.plan.Steps, func(step Step) bool { _, isEdit := step.(*Edit); return !isEdit })
+	unsure := slices.ContainsFunc(ids, func(id string) bool { return id != "" && (p.unknown[id] || !onlyEdits && p.trees[id] != nil) })
+	if err != nil && !(unsure && (errors.Is(err, ErrChanged) || errors.Is(err, ErrApplied))) {
+		return err
+	}
+	if err != nil || !onlyEdits {
+		for _, id := range ids {
+			p.unknown[id] = true
+		}
+		return nil
+	}
+	for _, step := range p.plan.Steps {
+		for _, root := range step.(*Edit).after {
+			p.trees[root.ID] = root
 		}
 	}
-	for id := range record.Deleted {
-		ids = append(ids, id)
-	}
-	return ids
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"gatewayd/audit"
 	"gatewayd/server/servertest"
@@ -200,4 +201,40 @@ func TestUndoNeedsWhatTheInverseNeeds(t *testing.T) {
 	w.Allow(w.Work, audit.Write)
 	undo(t, w.Client, moved).Want(http.StatusOK)
 	equal(t, "place", whereIs(w, id), w.Work+"/p/plan")
+}
+
+func TestAPreviewOfSeveralUndosForetellsTheirOutcome(t *testing.T) {
+	w := servertest.NewWorld(t)
+	id := w.Owner.CreateDoc(w.Work, "/plan", "one\n\ntwo")
+	one, two := paragraph(t, w, id, "one"), paragraph(t, w, id, "two")
+	call(t, w.Client, "update_block", args{"block_id": two, "content": "the agent's"})
+	w.Owner.UpdateBlock(two, "the owner's")
+	made := call(t, w.Client, "create_document", args{"notebook_id": w.Work, "path": "/new", "content": "text"}).DocumentID
+	for _, content := range []string{"first try", "second try"} {
+		call(t, w.Client, "update_block", args{"block_id": one, "content": content})
+		call(t, w.Client, "append_to_document", args{"document_id": made, "content": content})
+	}
+	call(t, w.Client, "delete_document", args{"document_id": made})
+
+	for _, dryRun := range []bool{true, false} {
+		outcomes, err := w.Server.Tools().Changes().UndoSince(t.Context(), owner, "default", time.Time{}, nil, dryRun)
+		var undone []bool
+		for _, outcome := range outcomes {
+			undone = append(undone, outcome.Obstacle == nil)
+		}
+		equal(t, fmt.Sprint("outcomes with dry run ", dryRun), fmt.Sprint(undone, err), "[true true true true true true false] <nil>")
+	}
+	equal(t, "what is left", body(w, id)+whereIs(w, made), "one\n\nthe owner's")
+}
+
+func TestABlockWithARefThatLeadsNowhereCanBeEdited(t *testing.T) {
+	w := servertest.NewWorld(t)
+	id, secret := borrowing(t, w)
+	w.Owner.Call("/api/filetree/removeDocByID", args{"id": secret}, nil)
+	read := call(t, w.Client, "get_document_content", args{"document_id": id}).Content
+	written := call(t, w.Client, "update_document", args{"document_id": id, "content": strings.Replace(read, "here", "there", 1)})
+	w.Tool("get_document_content", args{"document_id": id}).Want(http.StatusOK, "there").Lacks(marker)
+	w.Tool("unified_search", args{"content": marker}).Want(http.StatusOK).Lacks(id)
+	undo(t, w.Client, written).Want(http.StatusOK)
+	w.Tool("get_document_content", args{"document_id": id}).Want(http.StatusOK, " here").Lacks(marker)
 }
