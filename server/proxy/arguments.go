@@ -38,6 +38,8 @@ type ignoredNotebook struct {
 
 type readsBlock struct {
 	ID string `json:"id" validate:"required,id" target:"block R"`
+	// Others only help SiYuan 3.8 to pick an encrypted notebook's store.
+	Others ignored `json:"ids,omitzero"`
 	ignoredNotebook
 }
 

@@ -64,16 +64,18 @@ type highlighting struct {
 	Query         string          `json:"query,omitzero"`
 	QueryMethod   int             `json:"queryMethod,omitzero" validate:"min=0,max=3"`
 	QueryTypes    map[string]bool `json:"queryTypes,omitzero"`
-	QuerySubTypes map[string]bool `json:"querySubTypes,omitzero"`
+	QuerySubTypes subtypeFilter   `json:"querySubTypes,omitzero"`
 	Highlight     *bool           `json:"highlight,omitzero"`
 }
 
 type editorView struct {
 	readsBlock
 	highlighting
-	Index int  `json:"index,omitzero"`
-	Mode  int  `json:"mode,omitzero"`
-	Size  *int `json:"size,omitzero"`
+	// DocInfo would count and name what the caller cannot read.
+	DocInfo ignored `json:"includeDocInfo,omitzero"`
+	Index   int     `json:"index,omitzero"`
+	Mode    int     `json:"mode,omitzero"`
+	Size    *int    `json:"size,omitzero"`
 	// These ids are looked for only within the document.
 	StartID             string            `json:"startID,omitzero" validate:"omitempty,id" target:"-"`
 	EndID               string            `json:"endID,omitzero" validate:"omitempty,id" target:"-"`

@@ -32,6 +32,8 @@ type newDocument struct {
 	ClippingHref ignored `json:"clippingHref,omitzero"`
 	TitleEmpty   ignored `json:"titleEmpty,omitzero"`
 	ListDocTree  ignored `json:"listDocTree,omitzero"`
+	SortTargetID ignored `json:"sortTargetID,omitzero"`
+	SortPosition ignored `json:"sortPosition,omitzero"`
 }
 
 // declare respells the path as the kernel would, where a tool refuses it.

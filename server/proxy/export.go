@@ -12,9 +12,11 @@ import (
 )
 
 type markdownStyle struct {
-	FillCSSVar         bool `json:"fillCSSVar,omitzero"`
-	AdjustHeadingLevel bool `json:"adjustHeadingLevel,omitzero"`
-	ImageTags          bool `json:"imgTag,omitzero"`
+	FillCSSVar         bool  `json:"fillCSSVar,omitzero"`
+	AdjustHeadingLevel bool  `json:"adjustHeadingLevel,omitzero"`
+	ImageTags          bool  `json:"imgTag,omitzero"`
+	HeadingNumbers     *bool `json:"headingNumber,omitzero"`
+	KeepTaskMarkers    bool  `json:"preserveTaskMarkers,omitzero"`
 }
 
 type markdownCopy struct {

@@ -19,15 +19,16 @@ const (
 )
 
 type blockSearch struct {
-	Query    string          `json:"query" validate:"max=1000"`
-	Method   search.Method   `json:"method,omitzero" validate:"min=0,max=3"`
-	Paths    []string        `json:"paths,omitempty" validate:"max=200" target:"search-path R"`
-	Types    map[string]bool `json:"types,omitzero"`
-	SubTypes map[string]bool `json:"subTypes,omitzero"`
-	OrderBy  int             `json:"orderBy,omitzero"`
-	GroupBy  int             `json:"groupBy,omitzero"`
-	Page     int             `json:"page,omitzero" validate:"max=1000000"`
-	PageSize int             `json:"pageSize,omitzero" validate:"max=1000000"`
+	Query            string          `json:"query" validate:"max=1000"`
+	Method           search.Method   `json:"method,omitzero" validate:"min=0,max=3"`
+	Paths            []string        `json:"paths,omitempty" validate:"max=200" target:"search-path R"`
+	Types            map[string]bool `json:"types,omitzero"`
+	SubTypes         subtypeFilter   `json:"subTypes,omitzero"`
+	SearchTitlePaths *bool           `json:"searchHPath,omitzero"`
+	OrderBy          int             `json:"orderBy,omitzero"`
+	GroupBy          int             `json:"groupBy,omitzero"`
+	Page             int             `json:"page,omitzero" validate:"max=1000000"`
+	PageSize         int             `json:"pageSize,omitzero" validate:"max=1000000"`
 	// Partial is the gateway's own: if no block holds all the keywords, give those that hold some, as unified_search does.
 	Partial bool `json:"partial,omitzero"`
 	// Store picks an encrypted notebook's own index, for a caller who reads everything.
@@ -125,7 +126,7 @@ func (s *blockSearch) listing() search.Listing {
 			listing.Types = append(listing.Types, kind.short)
 		}
 	}
-	for subtype, wanted := range s.SubTypes {
+	for subtype, wanted := range s.SubTypes.flat() {
 		if wanted {
 			listing.Subtypes = append(listing.Subtypes, subtype)
 		}

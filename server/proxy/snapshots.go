@@ -6,7 +6,8 @@ import (
 )
 
 type snapshotMemo struct {
-	Memo *string `json:"memo" validate:"required"`
+	Memo      *string `json:"memo" validate:"required"`
+	FullCheck ignored `json:"fullCheck,omitzero"`
 	ignoredFields
 }
 
