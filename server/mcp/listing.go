@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -11,7 +10,8 @@ import (
 	"gatewayd/server/tools"
 )
 
-// listing has the tools as MCP describes them.
+// listing has the tools as MCP describes them. It leaves out the schemas of their results, which would nearly double
+// what a client loads into a model's context; /openapi.yaml has those.
 type listing struct {
 	// full is in the table's order. brief is siyuan_discover and siyuan_call.
 	full, brief []*sdk.Tool
@@ -22,13 +22,11 @@ func newListing(table *tools.Table) *listing {
 	for _, tool := range table.All() {
 		described := &sdk.Tool{
 			Name: tool.Name, Description: tool.Description(), Annotations: annotations(tool.Effect),
-			InputSchema: encoded(tool.InputSchema()), OutputSchema: encoded(admittingProblems(*tool.OutputSchema())),
+			InputSchema: encoded(tool.InputSchema()),
 		}
 		l.full = append(l.full, described)
 		if tool.Name == tools.DiscoverName {
-			short := *described
-			short.OutputSchema = nil
-			l.brief = []*sdk.Tool{&short, {
+			l.brief = []*sdk.Tool{described, {
 				Name: tools.CallName, Description: tools.CallSummary, Annotations: annotations(tools.Altering), InputSchema: encoded(tools.CallSchema()),
 			}}
 		}
@@ -53,16 +51,3 @@ func annotations(effect tools.Effect) *sdk.ToolAnnotations {
 }
 
 func encoded(schema *tools.Schema) json.RawMessage { return problem.JSON(schema) }
-
-// admittingProblems loosens a result's schema until a problem fits it too.
-// Some clients hold the structured details of a tool error to it, and would hide the error behind their own.
-func admittingProblems(result tools.Schema) *tools.Schema {
-	failure := tools.OutputSchema(reflect.TypeFor[problem.Problem]())
-	result.Required = nil
-	result.Properties = slices.DeleteFunc(slices.Clone(result.Properties), func(own tools.Property) bool {
-		return slices.ContainsFunc(failure.Properties, func(other tools.Property) bool {
-			return own.Name == other.Name && own.Schema.Type != other.Schema.Type
-		})
-	})
-	return &result
-}

@@ -35,6 +35,7 @@ func (t *Table) appendToDocument() *Tool {
 	return definePlan(t, About{
 		Name: "append_to_document", Effect: Additive, Somewhere: audit.Write,
 		Summary:  "Add Markdown to the end of a document.",
+		Details:  `In any Markdown, ((id)) or ((id "words")) links to a document or a block, #tag# is a tag and "- [ ] text" a task.`,
 		Keywords: "append, add to note, add text, 追加内容, 添加到文档, 补充, 末尾",
 	}, func(arguments *appendArguments, _ guard.Caller) (guard.Request, error) {
 		return on(guard.Block, arguments.DocumentID, audit.Write), nil

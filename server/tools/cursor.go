@@ -9,7 +9,7 @@ import (
 
 // Paged is embedded in the arguments of a tool whose result is a list that may be cut short.
 type Paged struct {
-	Cursor string `json:"cursor,omitzero" doc:"The next_cursor of the previous page, with the other arguments unchanged."`
+	Cursor string `json:"cursor,omitzero" doc:"From next_cursor; keep the other arguments."`
 }
 
 // More is embedded in such a result.

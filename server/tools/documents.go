@@ -65,7 +65,7 @@ func (t *Table) updateDocument() *Tool {
 	return definePlan(t, About{
 		Name: "update_document", Effect: Altering, Somewhere: audit.Write,
 		Summary:  "Replace a document's body with new Markdown.",
-		Details:  "Only the blocks that differ are written, so ids, attributes and links survive.",
+		Details:  "For a small edit replace_text is far cheaper. Only the blocks that differ are written, so ids, attributes and links survive.",
 		Keywords: "edit note, update document, overwrite, rewrite, modify, 更新文档, 修改笔记, 编辑, 覆盖, 改写",
 	}, func(arguments *updateArguments, _ guard.Caller) (guard.Request, error) {
 		return on(guard.Block, arguments.DocumentID, audit.Write), nil

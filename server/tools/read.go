@@ -52,8 +52,9 @@ func (t *Table) readDocument(ctx context.Context, grant *guard.Grant, id string)
 func (t *Table) getDocumentContent() *Tool {
 	return define(About{
 		Name: "get_document_content", Somewhere: audit.Read,
-		Summary:  "Read a document as Markdown, in pages if it is long.",
-		Details:  "For one section, pass heading_id and section_only. Refs and embeds are not expanded.",
+		Summary: "Read a document as Markdown, in pages if it is long.",
+		Details: "Any tool takes a notebook's name, a path such as /Work/Projects/Apollo or a siyuan://blocks/ link in place of an id. " +
+			"For one section, pass a heading_id from get_document_outline and section_only. Refs and embeds are not expanded.",
 		Keywords: "read note, open document, get content, read section, 读取文档, 阅读笔记, 查看, 内容, 打开",
 	}, func(arguments *contentArguments, _ guard.Caller) (guard.Request, error) {
 		if arguments.SectionOnly && arguments.HeadingID == "" {

@@ -71,8 +71,8 @@ func (c *Call) Request() guard.Request { return c.request }
 
 // WriteOptions is embedded in the arguments of every writing tool.
 type WriteOptions struct {
-	DryRun         bool   `json:"dry_run,omitzero" doc:"Give the decision and the diff, and change nothing."`
-	IdempotencyKey string `json:"idempotency_key,omitzero" validate:"max=200" doc:"A retry with the same key returns the first result."`
+	DryRun         bool   `json:"dry_run,omitzero" doc:"Only show the diff."`
+	IdempotencyKey string `json:"idempotency_key,omitzero" validate:"max=200" doc:"Makes a retry safe."`
 }
 
 func (o *WriteOptions) writeOptions() *WriteOptions { return o }

@@ -4,7 +4,7 @@ package database
 
 // Filter is a condition on a column or, with a Combination, a group of filters.
 type Filter struct {
-	ColumnID    string        `json:"column,omitzero" validate:"omitempty,id"`
+	ColumnID    string        `json:"column,omitzero" validate:"omitempty,id" target:"-"`
 	Quantifier  string        `json:"quantifier,omitzero" validate:"omitempty,alpha"`
 	Operator    string        `json:"operator,omitzero" validate:"max=40"`
 	Value       *FilterValue  `json:"value,omitzero"`
@@ -35,13 +35,13 @@ type RelativeDate struct {
 
 // Sort orders a view by a column.
 type Sort struct {
-	ColumnID string `json:"column" validate:"required,id"`
+	ColumnID string `json:"column" validate:"required,id" target:"-"`
 	Order    string `json:"order" validate:"oneof=ASC DESC"`
 }
 
 // Group groups a view by a column.
 type Group struct {
-	ColumnID string `json:"field" validate:"omitempty,id"`
+	ColumnID string `json:"field" validate:"omitempty,id" target:"-"`
 	Method   int    `json:"method"`
 	Range    *struct {
 		Start float64 `json:"numStart"`
