@@ -1525,7 +1525,7 @@ paths:
                 updated_after: {type: string, description: '2026-01-31 (included), or with a time.', maxLength: 40}
                 updated_before: {type: string, maxLength: 40}
                 limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               additionalProperties: false
       responses:
         "200":
@@ -1568,7 +1568,7 @@ paths:
               properties:
                 notebook_id: {type: string}
                 limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               additionalProperties: false
       responses:
         "200":
@@ -1610,7 +1610,7 @@ paths:
               properties:
                 id: {type: string, description: A notebook or a document. All readable notebooks by default.}
                 depth: {type: integer, description: Levels to list; 1 by default., minimum: 0, maximum: 100}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               additionalProperties: false
       responses:
         "200":
@@ -1641,7 +1641,7 @@ paths:
   /v1/tools/get_document_content:
     post:
       operationId: get_document_content
-      summary: Read a document as Markdown, in pages if it is long. For one section, pass heading_id and section_only. Refs and embeds are not expanded.
+      summary: Read a document as Markdown, in pages if it is long. Any tool takes a notebook's name, a path such as /Work/Projects/Apollo or a siyuan://blocks/ link in place of an id. For one section, pass a heading_id from get_document_outline and section_only. Refs and embeds are not expanded.
       requestBody:
         content:
           application/json:
@@ -1653,7 +1653,7 @@ paths:
                 heading_id: {type: string, description: Start at this heading from get_document_outline.}
                 section_only: {type: boolean, description: Stop at the end of that heading's section.}
                 max_chars: {type: integer, description: The length of a page; 32 KB by default., minimum: 0, maximum: 4000000}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               required: [document_id]
               additionalProperties: false
       responses:
@@ -1684,7 +1684,7 @@ paths:
               type: object
               properties:
                 document_id: {type: string}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               required: [document_id]
               additionalProperties: false
       responses:
@@ -1723,7 +1723,7 @@ paths:
                 notebook_id: {type: string}
                 from: {type: string, description: YYYY-MM-DD; six days before to by default.}
                 to: {type: string, description: 'YYYY-MM-DD, included; today by default.'}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               required: [notebook_id]
               additionalProperties: false
       responses:
@@ -1786,7 +1786,7 @@ paths:
                 document_id: {type: string, description: Links to this document or to any block in it.}
                 block_id: {type: string, description: Links to this block alone.}
                 limit: {type: integer, description: 10 by default., minimum: 0, maximum: 1000}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               additionalProperties: false
       responses:
         "200":
@@ -1828,7 +1828,7 @@ paths:
               properties:
                 prefix: {type: string, description: Only tags that start with this., maxLength: 500}
                 depth: {type: integer, description: Levels to show; deeper tags count toward their parent. All by default., minimum: 0, maximum: 100}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               additionalProperties: false
       responses:
         "200":
@@ -1865,7 +1865,7 @@ paths:
                   type: string
                   description: open by default.
                   enum: [open, done, all]
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               additionalProperties: false
       responses:
         "200":
@@ -1900,7 +1900,7 @@ paths:
               type: object
               properties:
                 stmt: {type: string, description: One SQLite SELECT. Without a LIMIT it gives 64 rows a page.}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               required: [stmt]
               additionalProperties: false
       responses:
@@ -1933,7 +1933,7 @@ paths:
                 block_id: {type: string}
                 query: {type: string, description: Only rows that hold all these words., maxLength: 500}
                 limit: {type: integer, description: Default 50., minimum: 0, maximum: 1000}
-                cursor: {type: string, description: 'The next_cursor of the previous page, with the other arguments unchanged.'}
+                cursor: {type: string, description: From next_cursor; keep the other arguments.}
               required: [block_id]
               additionalProperties: false
       responses:
@@ -1985,8 +1985,8 @@ paths:
                 notebook_id: {type: string}
                 path: {type: string, description: 'Titles from the top of the notebook, such as /Projects/Plan.', maxLength: 4096}
                 content: {type: string, description: 'Markdown, without the title.'}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [notebook_id, path, content]
               additionalProperties: false
       responses:
@@ -2014,7 +2014,7 @@ paths:
   /v1/tools/append_to_document:
     post:
       operationId: append_to_document
-      summary: Add Markdown to the end of a document.
+      summary: 'Add Markdown to the end of a document. In any Markdown, ((id)) or ((id "words")) links to a document or a block, #tag# is a tag and "- [ ] text" a task.'
       parameters:
         - {$ref: '#/components/parameters/IdempotencyKey'}
       requestBody:
@@ -2025,8 +2025,8 @@ paths:
               properties:
                 document_id: {type: string}
                 content: {type: string, description: Markdown.}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [document_id, content]
               additionalProperties: false
       responses:
@@ -2070,8 +2070,8 @@ paths:
                 notebook_id: {type: string}
                 content: {type: string, description: Markdown.}
                 heading: {type: string, description: 'Append under this heading, adding it if need be.', maxLength: 500}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [notebook_id, content]
               additionalProperties: false
       responses:
@@ -2116,8 +2116,8 @@ paths:
                 old_text: {type: string, description: 'Markdown, exactly as you read it.', maxLength: 200000}
                 new_text: {type: string, description: Markdown. Empty removes.}
                 replace_all: {type: boolean, description: Otherwise old_text must match once.}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [document_id, old_text, new_text]
               additionalProperties: false
       responses:
@@ -2147,7 +2147,7 @@ paths:
   /v1/tools/update_document:
     post:
       operationId: update_document
-      summary: Replace a document's body with new Markdown. Only the blocks that differ are written, so ids, attributes and links survive.
+      summary: Replace a document's body with new Markdown. For a small edit replace_text is far cheaper. Only the blocks that differ are written, so ids, attributes and links survive.
       parameters:
         - {$ref: '#/components/parameters/IdempotencyKey'}
       requestBody:
@@ -2160,8 +2160,8 @@ paths:
                 content: {type: string, description: 'The whole new body, as Markdown.'}
                 expected_version: {type: string, description: The version that you read. A document read in pages needs its last page's., maxLength: 100}
                 drop_other_pages: {type: boolean, description: Confirm content that is just one page of a long document.}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [document_id, content]
               additionalProperties: false
       responses:
@@ -2209,8 +2209,8 @@ paths:
                 previous_id: {type: string, description: Or insert after this block.}
                 next_id: {type: string, description: Or insert before this block.}
                 parent_id: {type: string, description: 'Or insert first in this list, item, quote or document.'}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [content]
               additionalProperties: false
       responses:
@@ -2254,8 +2254,8 @@ paths:
                 block_id: {type: string}
                 content: {type: string, description: Markdown. Further blocks in it are inserted after the first.}
                 expected_text: {type: string, description: 'The block''s Markdown as you read it. If it has changed, nothing is written.'}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [block_id, content]
               additionalProperties: false
       responses:
@@ -2298,8 +2298,8 @@ paths:
               properties:
                 block_id: {type: string, description: 'A task, or its text.'}
                 done: {type: boolean}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [block_id, done]
               additionalProperties: false
       responses:
@@ -2348,8 +2348,8 @@ paths:
                 previous_id: {type: string, description: Or insert after this block.}
                 next_id: {type: string, description: Or insert before this block.}
                 parent_id: {type: string, description: 'Or insert first in this list, item, quote or document.'}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               additionalProperties: false
       responses:
         "200":
@@ -2382,8 +2382,8 @@ paths:
               type: object
               properties:
                 block_id: {type: string}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [block_id]
               additionalProperties: false
       responses:
@@ -2440,8 +2440,8 @@ paths:
                   description: Row ids. Needs D.
                   maxItems: 500
                   items: {type: string}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [block_id]
               additionalProperties: false
       responses:
@@ -2477,8 +2477,8 @@ paths:
               properties:
                 document_id: {type: string}
                 title: {type: string}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [document_id, title]
               additionalProperties: false
       responses:
@@ -2517,8 +2517,8 @@ paths:
                   items: {type: string}
                 to_parent_id: {type: string, description: The document to move them under.}
                 to_notebook_root: {type: string, description: Or the notebook to whose top level they go.}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [from_ids]
               additionalProperties: false
       responses:
@@ -2552,8 +2552,8 @@ paths:
               properties:
                 block_id: {type: string, description: A document or a block.}
                 attributes: {type: object, description: By name; null removes. Commas separate aliases and tags.}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [block_id, attributes]
               additionalProperties: false
       responses:
@@ -2587,8 +2587,8 @@ paths:
               properties:
                 document_id: {type: string}
                 with_children: {type: boolean, description: Confirm that the documents below it go too.}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [document_id]
               additionalProperties: false
       responses:
@@ -2633,8 +2633,8 @@ paths:
                 document_id: {type: string, description: The document that will link to the file.}
                 filename: {type: string, description: 'A name such as chart.png, not a path.'}
                 content: {type: string, description: 'The file''s bytes, in Base64.'}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [document_id, filename, content]
               additionalProperties: false
       responses:
@@ -2668,8 +2668,8 @@ paths:
               type: object
               properties:
                 operation_id: {type: string, description: From the result of one of your own writes., maxLength: 100}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [operation_id]
               additionalProperties: false
       responses:
@@ -2744,8 +2744,8 @@ paths:
                 old_tag: {type: string, description: 'Without its # marks.', maxLength: 500}
                 new_tag: {type: string, description: Empty removes the tag., maxLength: 500}
                 notebook_id: {type: string, description: 'Without it, every notebook changes and needs W.'}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [old_tag, new_tag]
               additionalProperties: false
       responses:
@@ -2782,8 +2782,8 @@ paths:
               type: object
               properties:
                 memo: {type: string, description: Every agent can read it. "Auto snapshot" by default., maxLength: 500}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               additionalProperties: false
       responses:
         "200":
@@ -2850,8 +2850,8 @@ paths:
               type: object
               properties:
                 snapshot_id: {type: string, maxLength: 64}
-                dry_run: {type: boolean, description: 'Give the decision and the diff, and change nothing.'}
-                idempotency_key: {type: string, description: A retry with the same key returns the first result., maxLength: 200}
+                dry_run: {type: boolean, description: Only show the diff.}
+                idempotency_key: {type: string, description: Makes a retry safe., maxLength: 200}
               required: [snapshot_id]
               additionalProperties: false
       responses:
