@@ -222,19 +222,21 @@ func FuzzAlign(f *testing.F) {
 		f.Add(c.Before, c.After)
 	}
 	f.Add("$$\na $$ b\n$$", "$$\na $$ c\n$$")
-	f.Fuzz(func(t *testing.T, old, markdown string) {
-		stored, err := ParseMarkdown(t.Context(), old)
-		written, writtenErr := ParseMarkdown(t.Context(), markdown)
-		if err != nil || writtenErr != nil || stored.Root.FirstChild == nil {
-			return
-		}
-		before := stored.Root
-		read := Markdown(false, before)
-		equal(t, "edits for the unchanged read "+read, actions(t, before, rewrite(t, before, read)), "")
-		after := Align(before, before, written.Root)
-		actions(t, before, after)
-		ids := IDs(after)
-		equal(t, "blocks with an id of their own", len(slices.Compact(slices.Sorted(slices.Values(ids)))), len(ids))
-		equal(t, "words", strings.Join(strings.Fields(Text(after)), " "), strings.Join(strings.Fields(Text(written.Root)), " "))
-	})
+	f.Fuzz(checkAlign)
+}
+
+// checkAlign checks what must hold of any stored text and any text written over it.
+func checkAlign(t *testing.T, old, markdown string) {
+	stored, err := ParseMarkdown(t.Context(), old)
+	written, writtenErr := ParseMarkdown(t.Context(), markdown)
+	if err != nil || writtenErr != nil || stored.Root.FirstChild == nil {
+		return
+	}
+	before, what := stored.Root, fmt.Sprintf("%q, then %q: ", old, markdown)
+	equal(t, fmt.Sprintf("%q: what an unchanged read changes", old), Diff(before, rewrite(t, before, Markdown(len(old)%2 == 0, before))), "")
+	after := Align(before, before, written.Root)
+	actions(t, before, after)
+	ids := IDs(after)
+	equal(t, what+"blocks with an id of their own", len(slices.Compact(slices.Sorted(slices.Values(ids)))), len(ids))
+	equal(t, what+"words", strings.Join(strings.Fields(Text(after)), " "), strings.Join(strings.Fields(Text(written.Root)), " "))
 }

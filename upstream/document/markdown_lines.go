@@ -22,8 +22,11 @@ const (
 	rawHTML = "{=html}"
 )
 
-const frontMatterNotice = "The YAML front matter was stored as a yaml code block, because SiYuan documents have none. " +
-	"To set a document's tags or other attributes, use set_attributes."
+const (
+	frontMatterNotice = "The YAML front matter was stored as a yaml code block, because SiYuan documents have none. " +
+		"To set a document's tags or other attributes, use set_attributes."
+	fenceNotice = "SiYuan keeps only a code block's language, so the further words on the line that opens one were not stored."
+)
 
 var (
 	mask   = strings.NewReplacer(guard, "\uFFFD", maskedCaret, "\uFFFD", editor.Caret, maskedCaret)
@@ -41,50 +44,74 @@ var (
 // prepareLines respells the lines that lute's block parser would take for something that the writer did not mean.
 // Formulas and front matter become fences, and text that only looks like the start of a block gets a guard.
 func prepareLines(markdown string) (prepared string, notices []string) {
-	lines := strings.Split(mask.Replace(markdown), "\n")
-	out := make([]string, 0, len(lines))
-	if end := frontMatterEnd(lines); end > 0 {
-		out, lines, notices = appendFence(out, "", "yaml", lines[1:end]), lines[end+1:], []string{frontMatterNotice}
+	p := preparer{lines: strings.Split(mask.Replace(markdown), "\n"), unclosed: map[string]int{}}
+	next := 0
+	if end := frontMatterEnd(p.lines); end > 0 {
+		p.addFence("", "", "yaml", p.lines[1:end])
+		next, p.notices = end+1, []string{frontMatterNotice}
 	}
-	unclosed := map[string]int{} // for each closing marker, the line before which a search found none
-	superBlocks := 0
-	for i := 0; i < len(lines); i++ {
-		prefix, rest, _ := cutContainers(lines[i])
-		text := strings.TrimRight(rest, " \t")
-		switch {
-		case text == "":
-		case (text[0] == '`' || text[0] == '~') && fenceStart.MatchString(text):
-			end := guardFence(lines, i, prefix, text)
-			out, i = append(out, lines[i:end]...), end
-			if i == len(lines) {
-				continue
-			}
-		case strings.HasPrefix(text, "<div") && !strings.HasSuffix(text, "</div>"):
-			for ; i+1 < len(lines) && strings.TrimSpace(inside(lines[i+1], prefix)) != ""; i++ {
-				out = append(out, lines[i])
-			}
-		case strings.HasPrefix(text, "$$") || strings.HasPrefix(text, `\[`):
-			if formula, end := cutFormula(lines, i, prefix, text, unclosed); end >= 0 {
-				out, i = appendFence(out, prefix, rawMath, formula), end
-				continue
-			}
-			lines[i] = prefix + guard + rest
-		case text[0] == '{' && superBlockStart.MatchString(text):
-			superBlocks++
-		case text == "}}}" && superBlocks > 0:
-			superBlocks--
-		case text[0] == '{' && attrLine.MatchString(text):
-			// An item that has only its id would take the next line of attributes for its text.
-			box := rest[len(attrLine.FindString(rest)):]
-			if notCheckBox.MatchString(box) || strings.HasPrefix(box, "{") || box == "" && strings.Trim(prefix, "> \t") != "" {
-				lines[i] = lines[i][:len(lines[i])-len(box)] + guard + box
-			}
-		case text[0] == '{' && !embedLine.MatchString(text), text[0] == '}', text[0] == '[' && notCheckBox.MatchString(text):
-			lines[i] = prefix + guard + rest
+	for next < len(p.lines) {
+		next = p.add(next)
+	}
+	return strings.Join(p.out, "\n") + "\n", p.notices
+}
+
+type preparer struct {
+	lines, out, notices []string
+	// unclosed has for each marker that closes a formula the line before which a search found none.
+	unclosed    map[string]int
+	superBlocks int
+}
+
+// add deals with line i and any that belong to it, and gives the next line.
+func (p *preparer) add(i int) int {
+	prefix, rest, _ := cutContainers(p.lines[i])
+	itemAttrs := ""
+	if strings.HasPrefix(rest, "{") && strings.Trim(prefix, "> \t") != "" {
+		itemAttrs = attrLine.FindString(rest)
+		rest = rest[len(itemAttrs):]
+	}
+	text, isText := strings.TrimRight(rest, " \t"), false
+	switch {
+	case text == "":
+		isText = itemAttrs != "" // or the item would take the next line of attributes for its text
+	case (text[0] == '`' || text[0] == '~') && fenceStart.MatchString(text):
+		return p.addCode(i, prefix, text)
+	case strings.HasPrefix(text, "<div") && !strings.HasSuffix(text, "</div>"):
+		for ; i+1 < len(p.lines) && continuesHTML(p.lines[i+1], prefix); i++ {
+			p.out = append(p.out, p.lines[i])
 		}
-		out = append(out, lines[i])
+	case strings.HasPrefix(text, "$$") || strings.HasPrefix(text, `\[`):
+		if formula, end := p.cutFormula(i, prefix, text); end >= 0 {
+			p.addFence(prefix, itemAttrs, rawMath, formula)
+			return end + 1
+		}
+		isText = true
+	case text[0] == '{' && superBlockStart.MatchString(text):
+		p.superBlocks++
+	case text == "}}}" && p.superBlocks > 0:
+		p.superBlocks--
+	case text[0] == '{':
+		isText = !embedLine.MatchString(text) && (attrLine.FindString(text) != text || itemAttrs != "")
+	default:
+		isText = text[0] == '}' || text[0] == '[' && notCheckBox.MatchString(text)
 	}
-	return strings.Join(out, "\n") + "\n", notices
+	if isText {
+		p.lines[i] = prefix + itemAttrs + guard + rest
+	}
+	p.out = append(p.out, p.lines[i])
+	return i + 1
+}
+
+func continuesHTML(line, prefix string) bool {
+	text := strings.TrimSpace(inside(line, prefix))
+	return text != "" && !leaves(line, prefix) && !strings.HasPrefix(text, "{: id=")
+}
+
+// leaves reports whether a line lies outside the quotes and items that prefix opens.
+func leaves(line, prefix string) bool {
+	return strings.TrimSpace(prefix) != "" && strings.TrimSpace(inside(line, prefix)) != "" && !strings.ContainsRune(line[:min(len(line), len(prefix))], '\t') &&
+		len(line)-len(inside(line, prefix)) < len(strings.TrimRight(prefix, " "))
 }
 
 // frontMatterEnd gives the line that closes YAML front matter, or 0.
@@ -120,24 +147,31 @@ func inside(line, prefix string) string {
 	return line
 }
 
-// guardFence finds the line that closes a fence, and keeps the code before it from closing a super block or losing blank lines' spaces.
-func guardFence(lines []string, start int, prefix, opening string) (end int) {
-	fence := opening[:len(opening)-len(strings.TrimLeft(opening, opening[:1]))]
-	for end = start + 1; end < len(lines); end++ {
-		code := inside(lines[end], prefix)
-		text := strings.TrimSpace(code)
-		if strings.HasPrefix(text, fence) && strings.Trim(text, fence[:1]) == "" && !strings.HasPrefix(code, "    ") {
-			break
-		}
+// addCode adds a fenced block. It keeps the code from closing a super block, and from losing the spaces of blank lines.
+func (p *preparer) addCode(start int, prefix, opening string) (next int) {
+	info := strings.TrimLeft(opening, opening[:1])
+	fence := opening[:len(opening)-len(info)]
+	if strings.Contains(strings.Trim(info, " \t"), " ") && !slices.Contains(p.notices, fenceNotice) {
+		p.notices = append(p.notices, fenceNotice)
+	}
+	p.out = append(p.out, p.lines[start])
+	for next = start + 1; next < len(p.lines) && !leaves(p.lines[next], prefix); next++ {
+		line := p.lines[next]
+		code := inside(line, prefix)
+		text := strings.Trim(code, " \t")
 		if text == "}}}" || text == "" && code != "" {
-			lines[end] += guard
+			line += guard
+		}
+		p.out = append(p.out, line)
+		if strings.HasPrefix(text, fence) && strings.Trim(text, fence[:1]) == "" && !strings.HasPrefix(code, "    ") {
+			return next + 1
 		}
 	}
-	return end
+	return next
 }
 
 // cutFormula reads a formula between $$ and $$, or \[ and \], that starts a line and ends one. Without one, end is -1.
-func cutFormula(lines []string, start int, prefix, text string, unclosed map[string]int) (formula []string, end int) {
+func (p *preparer) cutFormula(start int, prefix, text string) (formula []string, end int) {
 	closing := "$$"
 	if text[0] == '\\' {
 		closing = `\]`
@@ -150,14 +184,14 @@ func cutFormula(lines []string, start int, prefix, text string, unclosed map[str
 		}
 		return []string{only}, start
 	}
-	if strings.Contains(first, closing) || start < unclosed[closing] || closing != "$$" && first != "" && first[0] != ' ' && first[0] != '\\' {
+	if strings.Contains(first, closing) || start < p.unclosed[closing] || closing != "$$" && first != "" && first[0] != ' ' && first[0] != '\\' {
 		return nil, -1
 	}
 	if first != "" {
 		formula = []string{first}
 	}
-	for end = start + 1; end < len(lines); end++ {
-		line := inside(lines[end], prefix)
+	for end = start + 1; end < len(p.lines); end++ {
+		line := inside(p.lines[end], prefix)
 		if last, closed := strings.CutSuffix(strings.TrimRight(line, " \t"), closing); closed {
 			return append(formula, last), end
 		}
@@ -166,19 +200,19 @@ func cutFormula(lines []string, start int, prefix, text string, unclosed map[str
 		}
 		formula = append(formula, line)
 	}
-	unclosed[closing] = end
+	p.unclosed[closing] = end
 	return nil, -1
 }
 
 func looksLikeMath(text string) bool { return strings.ContainsAny(text, `\^_=+<>{*`) }
 
-func appendFence(out []string, prefix, language string, content []string) []string {
+func (p *preparer) addFence(prefix, itemAttrs, language string, content []string) {
 	fence, indent := fenceFor(strings.Join(content, "\n"), 3), continuation(prefix)
-	out = append(out, prefix+fence+language)
+	p.out = append(p.out, prefix+itemAttrs+fence+language)
 	for _, line := range content {
-		out = append(out, indent+line+guard)
+		p.out = append(p.out, indent+line+guard)
 	}
-	return append(out, indent+fence)
+	p.out = append(p.out, indent+fence)
 }
 
 // fenceFor gives a run of backticks that is longer than any in text.

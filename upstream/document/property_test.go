@@ -99,3 +99,32 @@ func TestATreeSurvivesStoreAndLoad(t *testing.T) {
 		}
 	}
 }
+
+// jumble is Markdown as nobody would write it.
+func (a *author) jumble() string {
+	var text strings.Builder
+	for range 1 + a.IntN(14) {
+		text.WriteString(a.pick(a.pick(awkward...), a.pick(awkward...), " "+a.word()+" ", a.word(),
+			a.pick("\n", "\n\n", "\n- ", "\n  ", "\n> ", "\n1. ", "\n# ", "\n- [ ] ", "\n|a|b|\n|-|-|\n|", "\n{{{\n", "\n> [!TIP] ")))
+	}
+	return text.String()
+}
+
+func TestNoWordOfAnyMarkdownIsLost(t *testing.T) {
+	for seed := range 3 * *Seeds {
+		a := newAuthor(seed)
+		markdown := a.jumble()
+		parsed, err := ParseMarkdown(t.Context(), markdown)
+		if err != nil {
+			t.Errorf("%q: %v", markdown, err)
+			continue
+		}
+		read := Markdown(false, parsed.Root)
+		for _, word := range GeneratedWord.FindAllString(markdown, -1) {
+			if !strings.Contains(read, word) && len(parsed.Notices) == 0 {
+				t.Errorf("%q loses %s: %q", markdown, word, read)
+			}
+		}
+		checkAlign(t, markdown, a.jumble())
+	}
+}
