@@ -183,7 +183,7 @@ func hiddenLines(block *ast.Node) []string {
 			describe(n)
 		} else if n.Type == ast.NodeTextMark || n.Type == ast.NodeImage {
 			if s := spanOf(n); s.extras != (extras{}) {
-				lines = append(lines, breakLines(spellExactly(s), true))
+				lines = append(lines, onOneLine(spellExactly(s)))
 			}
 		}
 	}

@@ -37,6 +37,7 @@ var (
 	embedLine        = regexp.MustCompile(`(?i)^\{\{\s*(?:(?:select|with)\b.*\bfrom\b|//!js).*\}\}$`)
 	superBlockStart  = regexp.MustCompile(`(?i)^\{\{\{\s*(?:row|col)?$`)
 	attrLine         = regexp.MustCompile(`^\{:(?:\s+[\w-]+="[^"]*")+\s*\}`)
+	writtenID        = regexp.MustCompile(`^\{:[^}]*\sid="([^"]*)"`)
 	// notCheckBox matches the start of a link such as [x](…), which lute would take for a task.
 	notCheckBox = regexp.MustCompile(`^\[[ xX]\]\S`)
 )
@@ -66,6 +67,10 @@ type preparer struct {
 // add deals with line i and any that belong to it, and gives the next line.
 func (p *preparer) add(i int) int {
 	prefix, rest, _ := cutContainers(p.lines[i])
+	if id := writtenID.FindStringSubmatchIndex(rest); id != nil && !IsID(rest[id[2]:id[3]]) { // lute would panic
+		rest = rest[:id[2]] + NewParagraph().ID + rest[id[3]:]
+		p.lines[i] = prefix + rest
+	}
 	itemAttrs := ""
 	if strings.HasPrefix(rest, "{") && strings.Trim(prefix, "> \t") != "" {
 		itemAttrs = attrLine.FindString(rest)
@@ -93,6 +98,8 @@ func (p *preparer) add(i int) int {
 		p.superBlocks--
 	case text[0] == '{':
 		isText = !embedLine.MatchString(text) && (attrLine.FindString(text) != text || itemAttrs != "")
+	case text[0] == '#':
+		p.lines[i] = prefix + itemAttrs + strings.Replace(rest, "{:", guard+"{:", 1) // in an item, lute would take these for the item's
 	default:
 		isText = text[0] == '}' || text[0] == '[' && notCheckBox.MatchString(text)
 	}
@@ -147,7 +154,8 @@ func inside(line, prefix string) string {
 	return line
 }
 
-// addCode adds a fenced block. It keeps the code from closing a super block, and from losing the spaces of blank lines.
+// addCode adds a fenced block. It keeps the code from closing a super block, from being read as attributes,
+// and from losing the spaces of blank lines.
 func (p *preparer) addCode(start int, prefix, opening string) (next int) {
 	info := strings.TrimLeft(opening, opening[:1])
 	fence := opening[:len(opening)-len(info)]
@@ -161,6 +169,8 @@ func (p *preparer) addCode(start int, prefix, opening string) (next int) {
 		text := strings.Trim(code, " \t")
 		if text == "}}}" || text == "" && code != "" {
 			line += guard
+		} else if strings.HasPrefix(text, "{:") {
+			line = strings.Replace(line, "{:", guard+"{:", 1)
 		}
 		p.out = append(p.out, line)
 		if strings.HasPrefix(text, fence) && strings.Trim(text, fence[:1]) == "" && !strings.HasPrefix(code, "    ") {

@@ -122,6 +122,8 @@ func TestMarkupIsStoredAndReadBack(t *testing.T) {
 		{"> [!TIP] Take care\n> a\n>\n> b", "calloutTIPTake care(p(a)p(b))", ""},
 		{"> [!NOTE]\n>\n> - a", "calloutNOTENote(lu(i(p(a))))", ""},
 		{"{{{col\na\n\n```\n}}}\n```\n\n}}}", "s(p(a)c(}}}))", ""},
+		{"- ```\n  {: a=\"b\"} c\n  ```", `lu(i(c({: a="b"} c)))`, ""},
+		{"a\n{: id=\"intro\"}", "p(a)", "a"},
 		{"<div>\n$$\n&amp;</div>", "html(<div>\n$$\n&amp;</div>)", ""},
 		{"1\\. a\n\\- b\n\\# c\n\\> d\n\\---", "p(1. a\n- b\n# c\n> d\n---)", ""},
 	} {

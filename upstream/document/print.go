@@ -74,9 +74,9 @@ func (p printer) content(block *ast.Node) string {
 	switch source := Source(block); block.Type {
 	case ast.NodeParagraph:
 		atTop := block.Parent == nil || block.Parent.Type == ast.NodeDocument
-		return escapeLineStarts(printInlines(visibleSpans(block), false), atTop)
+		return printInlines(visibleSpans(block), func(text string) string { return escapeLineStarts(text, atTop) })
 	case ast.NodeHeading:
-		text := closingHashes.ReplaceAllString(printInlines(visibleSpans(block), true), `$1\$2`)
+		text := closingHashes.ReplaceAllString(printInlines(visibleSpans(block), onOneLine), `$1\$2`)
 		return strings.TrimRight(strings.Repeat("#", min(max(block.HeadingLevel, 1), 6))+" "+text, " ")
 	case ast.NodeList:
 		var items []string
@@ -236,7 +236,7 @@ func printTable(table *ast.Node) string {
 	for i, row := range tableRows(table) {
 		cells, rules := make([]string, len(row)), make([]string, len(row))
 		for column, cell := range row {
-			cells[column] = strings.ReplaceAll(printInlines(visibleSpans(cell), true), "|", `\|`)
+			cells[column] = strings.ReplaceAll(printInlines(visibleSpans(cell), onOneLine), "|", `\|`)
 			rules[column] = alignRules[cell.TableCellAlign&3]
 		}
 		if lines = append(lines, "| "+strings.Join(cells, " | ")+" |"); i == 0 {

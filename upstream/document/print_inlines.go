@@ -29,10 +29,10 @@ const (
 // pairedMarkers are markup only together with a partner, and are common in prose.
 const pairedMarkers = "$#[]_=~({"
 
-// printInlines gives the plainest spelling that reads back as spans.
-func printInlines(spans []span, oneLine bool) string {
+// printInlines gives the plainest spelling that reads back as spans. fit adapts its lines to the block.
+func printInlines(spans []span, fit func(string) string) string {
 	for level := plainSpelling; ; level++ {
-		markdown := spell(spans, level, oneLine)
+		markdown := fit(spell(spans, level))
 		if level == exactSpelling || !needsProof(spans) || slices.Equal(tidySpans(new(markdownReader).readInlines(markdown)), spans) {
 			return markdown
 		}
@@ -64,7 +64,7 @@ var delimiters = []struct {
 }{{markKbd, "", "kbd"}, {markSub, "", "sub"}, {markSup, "", "sup"}, {markEmphasis, "*", "em"}, {markStrong, "**", "strong"},
 	{markStrike, "~~", "s"}, {markHighlight, "==", "mark"}, {markUnderline, "", "u"}}
 
-func spell(spans []span, level spelling, oneLine bool) string {
+func spell(spans []span, level spelling) string {
 	var out strings.Builder
 	for i, s := range spans {
 		text := spellSpan(s, level)
@@ -73,7 +73,7 @@ func spell(spans []span, level spelling, oneLine bool) string {
 		}
 		out.WriteString(text)
 	}
-	return breakLines(out.String(), oneLine)
+	return out.String()
 }
 
 func spellSpan(s span, level spelling) string {
@@ -215,24 +215,15 @@ func escapeWhere(text string, needed func(i int) bool) string {
 	return string(append(out, text[copied:]...))
 }
 
-// breakLines spells as <br> the line ends that would end the block.
-func breakLines(markdown string, oneLine bool) string {
-	if oneLine {
-		return strings.ReplaceAll(markdown, "\n", "<br>")
-	}
-	for strings.Contains(markdown, "\n\n") {
-		markdown = strings.ReplaceAll(markdown, "\n\n", "\n<br>")
-	}
-	return markdown
-}
+func onOneLine(markdown string) string { return strings.ReplaceAll(markdown, "\n", "<br>") }
 
 // blockStart matches the start of a line of text that would be read as something else. Its last character takes the escape.
 var blockStart = regexp.MustCompile(`^(?:(\d{1,9}[.)]|[-+*])(?:[ \t]|$)|(#)#{0,5}(?:[ \t]|$)|(>)|(~)~~|(\$)\$|(\{):|(\})\}\}|` +
 	`(\[)(?:[ xX]\](?:\s|$)|![\pL\pN _-]+\](?:[^(]|$))|([-_])[-_ \t]+$|([-|:])[-|: \t]*$)`)
 
-// escapeLineStarts keeps each line of a paragraph from starting another block, and its indentation from being dropped.
+// escapeLineStarts keeps each line of a paragraph from ending it or starting another block, and its indentation from being dropped.
 func escapeLineStarts(markdown string, keepsIndent bool) string {
-	lines := strings.Split(markdown, "\n")
+	lines := strings.Split(strings.ReplaceAll(markdown, "\n\n", "\n<br>"), "\n")
 	for i, line := range lines {
 		text := strings.TrimLeft(line, " \t")
 		switch indent := line[:len(line)-len(text)]; {
