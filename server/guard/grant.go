@@ -70,13 +70,6 @@ func (g *Grant) ReadablePages(ctx context.Context) ([]upstream.Location, error) 
 
 func (g *Grant) writes() bool { return g.request.Writes && !g.request.DryRun }
 
-// CanRead reports whether the caller can read a notebook's root.
-//
-// Deprecated: use Reads, since pages may differ.
-func (g *Grant) CanRead(notebookID string) bool {
-	return g.Reads(upstream.Location{Notebook: notebookID})
-}
-
 // Location gives where a block target was at the decision. It is zero for a notebook target.
 func (g *Grant) Location(id string) upstream.Location { return g.locations[id] }
 

@@ -350,9 +350,29 @@ func TestKernelsAnchorCacheCannotBeMadeToTell(t *testing.T) {
 			step(linking, "no link")
 			step(borrower, "clean")
 
-			rewrite(s, linking, anchor(borrower, "mine")).Want(http.StatusForbidden, "static form")
+			s.Restart()
+			step(linking, anchor(borrower, "mine"))
+			s.Tool("get_document_content", args{"document_id": note}).Want(http.StatusOK).Lacks(marker)
+			s.Tool("query_sql", args{"stmt": "SELECT content, markdown FROM blocks"}).Want(http.StatusOK).Lacks(marker)
 			step(linking, "(("+borrower+` "mine")) `+anchor(harmless, "fine"))
 			s.Tool("get_document_content", args{"document_id": note}).Want(http.StatusOK, "mine").Lacks(marker, content.Placeholder)
 		})
 	}
+}
+
+// The kernel's anchor cache outlives its block, and fills a link to a document that is given the same id.
+func TestAReusedIDBringsNoOldTextBack(t *testing.T) {
+	s := newScene(t)
+	page, _ := s.write("first\n\n" + anchor(s.secret, marker))
+	borrower := s.Owner.Children(page)[1].ID
+	note, linking := s.write(anchor(borrower, "x"))
+	s.Owner.UpdateBlock(borrower, anchor(s.secret, marker)+" edited")
+	s.Owner.Eventually("the anchor is refreshed", func() bool { return strings.Contains(s.Owner.Kramdown(linking), marker) })
+	s.Owner.UpdateBlock(linking, "no link")
+	s.Owner.Call("/api/block/deleteBlock", args{"id": borrower}, nil)
+	s.Owner.Flush()
+	s.Owner.Call("/api/filetree/createDocWithMd", args{"notebook": s.Work, "path": "/Reused", "markdown": "", "id": borrower}, nil)
+	s.Owner.UpdateBlock(linking, anchor(borrower, marker))
+	s.wantHidden(note)
+	s.Tool("get_document_content", args{"document_id": note}).Want(http.StatusOK, "Reused")
 }

@@ -10,8 +10,9 @@ import (
 	"gatewayd/audit"
 	"gatewayd/server/proxy"
 	"gatewayd/server/servertest"
+	"gatewayd/upstream/database"
+	"gatewayd/upstream/document"
 	"gatewayd/upstream/kerneltest"
-	"gatewayd/upstream/kramdown"
 )
 
 type args = servertest.Args
@@ -21,68 +22,116 @@ const (
 	bait        = "okapi"
 	privateMark = "7secret"
 	secret      = bait + privateMark
-	// deskMark is in the own text of a desk's document, which a caller with only W must not see.
-	deskMark = "9ownword"
+	// ownMark is in the own text of a furnished document, which a caller with only W must not see.
+	ownMark = "9ownword"
 )
 
-// place is a notebook with a document in it, and some of that document's blocks.
+// hiding is the way in which the private document is kept from the callers.
+type hiding string
+
+const (
+	// inNotebook has it in a notebook whose rule is NONE.
+	inNotebook hiding = "a NONE notebook"
+	// inPage has it under Work/Team, with a rule of NONE on itself.
+	inPage hiding = "a hidden page"
+	// outsideGrant has it under Work/Team, with no rule. The caller is granted only Work/Team/Granted.
+	outsideGrant hiding = "outside a granted page"
+)
+
+// place is a document, and some of its blocks.
 type place struct {
-	notebook, document, sibling string
-	heading, paragraph, task    string
+	notebook, document, child string
+	// path is the document's storage path, and name its title path with the notebook's name.
+	path, name string
+	// parent is set where a write to the document above could reach this one.
+	parent                   string
+	heading, paragraph, task string
 	// blocks has all of the document's blocks.
 	blocks []string
 	tag    string
 	// asset is a file that only this document links to.
 	asset string
+	table table
 }
 
-// database is one of SiYuan's, kept in the private notebook. The sample workspace has none.
-type database struct{ id, block, column, row string }
+// table is a database that only one document shows.
+type table struct {
+	id, block, column string
+	// row is bound to the document itself, and lentRow to a private block.
+	row, lentRow string
+}
 
-// estate is a workspace whose private notebook has lent its text in every way that the kernel knows.
+// estate is a workspace whose private document has lent its text in every way that the kernel knows.
 type estate struct {
 	*servertest.World
-	t *testing.T
+	t      *testing.T
+	hiding hiding
 
 	private, work place
+	// unindexed is like work, but the index has no spans or refs for it, as for a document in indexignore.
+	unindexed place
 	// lender is the private block that the others borrow from, and deleted is one that they did borrow from.
 	lender, deleted string
-	database        database
-	documents       int
+	// home is the title path under which readable documents are made, and granted the document there, if any.
+	home, granted string
+	// handbook is a readable document, to which stale anchors point.
+	handbook  string
+	documents int
 }
 
-func newID() string { return kramdown.NewID(time.Now()) }
+func newID() string { return document.NewID(time.Now()) }
 
-func newEstate(t *testing.T) *estate {
-	e := &estate{World: servertest.NewWorld(t), t: t, lender: newID(), deleted: newID(), database: database{newID(), newID(), newID(), newID()}}
+func newEstate(t *testing.T, hiding hiding) *estate {
+	e := &estate{World: servertest.NewWorld(t), t: t, hiding: hiding, lender: newID(), deleted: newID()}
 	e.Owner.EnsureRepoKey()
 	e.furnishPrivate()
-	e.work = e.furnish(e.Work)
-	e.Owner.CreateDoc(e.Reference, "/Handbook", fmt.Sprintf("a handbook with ((%s '%s')) in it", e.lender, secret))
-
-	// Private points back, under anchors of its own, and mentions a readable title.
-	e.appendTo(e.private.document, fmt.Sprintf(`((%s "%s")) and ((%s "%[2]s")) and Plan 1 %[2]s`, e.work.document, secret, e.work.paragraph))
-	if e.Owner.Real {
-		e.addDatabaseRows()
+	handbookIn := e.Reference
+	if hiding == outsideGrant {
+		handbookIn, e.home = e.Work, "/Team/Granted"
+		e.granted = e.Owner.CreateDoc(e.Work, e.home, "")
+		e.appendTo(e.private.parent, secret+" on the way")
+		e.setAttributes(e.private.parent, args{"memo": secret, "icon": secret, "alias": secret})
 	}
+	e.handbook = e.Owner.CreateDoc(handbookIn, e.home+"/Handbook", fmt.Sprintf("a handbook with ((%s '%s')) in it", e.lender, secret))
+	e.work, e.unindexed = e.furnish(e.Work, true), e.furnish(e.Work, false)
+
+	// The private document points back, under anchors of its own, and mentions a readable title.
+	e.appendTo(e.private.document, fmt.Sprintf(`((%s "%s")) and ((%s "%[2]s")) and Plan 1 %[2]s`, e.work.document, secret, e.work.paragraph))
+	e.bindToPrivateTable(e.work.task, e.work.blocks[len(e.work.blocks)-1], e.work.document)
 	// So far the anchors were typed. This makes the kernel copy them.
 	e.Owner.Flush()
 	e.Owner.UpdateBlock(e.lender, "edited "+secret)
 	e.Owner.Eventually("the kernel has rewritten the anchors", func() bool {
-		return strings.Contains(e.Owner.Kramdown(e.work.paragraph), "edited "+secret)
+		return strings.Contains(e.Owner.Kramdown(e.work.paragraph), "edited "+secret) && strings.Contains(e.Owner.Kramdown(e.unindexed.paragraph), "edited "+secret)
 	})
 	e.Owner.Call("/api/block/deleteBlock", args{"id": e.deleted}, nil)
 	e.Owner.Flush()
 	// The kernel empties the id of a ref to a deleted block when it next writes the document.
 	e.appendTo(e.work.document, "a last paragraph")
 	for _, block := range e.Owner.Children(e.work.document) {
-		if block.Type == kramdown.TypeEmbed {
+		if block.Type == "query_embed" {
 			e.Owner.IndexEmbed(block.ID)
 		}
 	}
 	e.Owner.Call("/api/repo/createSnapshot", args{"memo": "furnished"}, nil)
 	e.Owner.Flush()
+	e.thinIndex()
 	return e
+}
+
+// thinIndex takes out the evidence that indexignore does, and that SiYuan 3.8 does not give.
+func (e *estate) thinIndex() {
+	for _, statement := range []string{
+		"DELETE FROM spans WHERE root_id = '" + e.unindexed.document + "'",
+		"DELETE FROM refs WHERE root_id = '" + e.unindexed.document + "' OR root_id = '" + e.work.document + "' AND def_block_root_id = ''",
+		"UPDATE blocks SET type = 'tabs', markdown = '' WHERE root_id = '" + e.work.document + "' AND type = 's'",
+	} {
+		e.Owner.Call("/api/query/sql", args{"stmt": statement}, nil)
+	}
+	var left []args
+	if e.Owner.Query("SELECT id FROM spans WHERE root_id = '"+e.unindexed.document+"'", &left); len(left) > 0 {
+		e.t.Fatal("the kernel has kept the spans")
+	}
 }
 
 func (e *estate) appendTo(documentID, markdown string) {
@@ -90,61 +139,85 @@ func (e *estate) appendTo(documentID, markdown string) {
 	e.Owner.Call("/api/block/appendBlock", args{"parentID": documentID, "dataType": "markdown", "data": markdown}, nil)
 }
 
+func (e *estate) setAttributes(id string, attributes args) {
+	e.t.Helper()
+	e.Owner.Call("/api/attr/setBlockAttrs", args{"id": id, "attrs": attributes}, nil)
+}
+
+func (e *estate) storagePath(id string) string {
+	var location struct {
+		Path string `json:"path"`
+	}
+	e.Owner.Call("/api/filetree/getPathByID", args{"id": id}, &location)
+	return location.Path
+}
+
 // attach links a document to a new file, and makes it today's daily note.
 func (e *estate) attach(documentID, content string) (asset string) {
 	asset = e.Owner.Upload(documentID+"file.txt", []byte(content))
 	e.appendTo(documentID, "[file]("+asset+")")
 	today := time.Now().Format("20060102")
-	e.Owner.Call("/api/attr/setBlockAttrs", args{"id": documentID, "attrs": args{"custom-dailynote-" + today: today}}, nil)
+	e.setAttributes(documentID, args{"custom-dailynote-" + today: today})
 	return asset
 }
 
-func (e *estate) furnishPrivate() {
-	p := place{notebook: e.Private, heading: newID(), paragraph: newID(), task: newID(), tag: bait}
-	p.document = e.Owner.CreateDoc(e.Private, "/"+secret+" title", strings.NewReplacer("SECRET", secret).Replace(fmt.Sprintf(`# SECRET heading
-{: id="%s"}
+const privateDocument = `# SECRET heading
+{: id="HEADING"}
 
 SECRET #SECRET# #shared#
-{: id="%s" name="SECRET" alias="SECRET" memo="SECRET" bookmark="SECRET" custom-note="SECRET"}
+{: id="PARAGRAPH" name="SECRET" alias="SECRET" memo="SECRET" bookmark="SECRET" custom-note="SECRET"}
 
-- {: id="%s"}[ ] SECRET task
+- {: id="TASK"}[ ] SECRET task
 
 SECRET lent
-{: id="%s"}
+{: id="LENDER"}
 
 SECRET soon deleted
-{: id="%s"}`, p.heading, p.paragraph, p.task, e.lender, e.deleted)))
-	p.sibling = e.Owner.CreateDoc(e.Private, "/"+secret+" title/"+secret+" child", secret)
-	e.Owner.Call("/api/attr/setBlockAttrs", args{"id": p.document, "attrs": args{"tags": secret + "doc", "bookmark": "shared"}}, nil)
-	e.Owner.Call("/api/notebook/setNotebookConf", args{"notebook": e.Private, "conf": args{"dailyNoteSavePath": "/" + secret, "icon": secret}}, nil)
+{: id="DELETED"}`
+
+func (e *estate) furnishPrivate() {
+	p := place{notebook: e.Private, heading: newID(), paragraph: newID(), task: newID(), tag: bait}
+	title := "/" + secret + " title"
+	if p.name = "/Private" + title; e.hiding == inNotebook {
+		e.Owner.Call("/api/notebook/setNotebookConf", args{"notebook": e.Private, "conf": args{"dailyNoteSavePath": "/" + secret, "icon": secret}}, nil)
+	} else {
+		title = "/Team" + title
+		p.notebook, p.name, p.parent = e.Work, "/Work"+title, e.Owner.CreateDoc(e.Work, "/Team", "a team")
+	}
+	p.document = e.Owner.CreateDoc(p.notebook, title, strings.NewReplacer(
+		"SECRET", secret, "HEADING", p.heading, "PARAGRAPH", p.paragraph, "TASK", p.task, "LENDER", e.lender, "DELETED", e.deleted).Replace(privateDocument))
+	p.path, p.child = e.storagePath(p.document), e.Owner.CreateDoc(p.notebook, title+"/"+secret+" child", secret)
+	e.setAttributes(p.document, args{"tags": secret + "doc", "bookmark": "shared"})
 	p.blocks, p.asset = []string{p.heading, p.paragraph, p.task}, e.attach(p.document, secret)
-	e.private = p
-	if e.Owner.Real {
-		e.addDatabase()
+	p.table = e.addTable(p.document)
+	if e.private = p; e.hiding == inPage {
+		e.AllowPage(p.document, audit.None)
 	}
 }
 
-func (d database) markdown() string {
-	return `<div data-type="NodeAttributeView" data-av-id="` + d.id + `" data-av-type="table"></div>`
+// addTable gives a document a database, with a text column and two bound rows.
+func (e *estate) addTable(documentID string) table {
+	made := e.Owner.CreateDatabase(documentID, database.Type("text"))
+	return table{made.ID, made.BlockID, made.Columns["text"], e.Owner.BindRow(made.ID, documentID), e.Owner.BindRow(made.ID, e.lender)}
 }
 
-func (e *estate) addDatabase() {
-	d := e.database
-	e.appendTo(e.private.document, d.markdown()+"\n{: id=\""+d.block+"\"}")
-	e.Owner.Call("/api/av/renderAttributeView", args{"id": d.id, "blockID": d.block}, nil)
-	e.Owner.Call("/api/av/addAttributeViewKey", args{"avID": d.id, "keyID": d.column, "keyName": secret, "keyType": "text", "keyIcon": "", "previousKeyID": ""}, nil)
-	e.Owner.Call("/api/av/addAttributeViewBlocks", args{"avID": d.id, "blockID": d.block, "srcs": []args{{"itemID": d.row, "isDetached": true, "content": secret}}}, nil)
+func (t table) markdown() string {
+	return `<div data-type="NodeAttributeView" data-av-id="` + t.id + `" data-av-type="table"></div>`
 }
 
-// addDatabaseRows names the database and makes it list readable blocks, which the kernel then marks with that name.
-func (e *estate) addDatabaseRows() {
-	d := e.database
-	e.Owner.Call("/api/av/addAttributeViewBlocks", args{"avID": d.id, "blockID": d.block,
-		"srcs": []args{{"id": e.work.task, "isDetached": false}, {"id": e.work.blocks[len(e.work.blocks)-1], "isDetached": false}, {"id": e.work.document, "isDetached": false}}}, nil)
-	e.Owner.Call("/api/transactions", args{"reqId": 1, "transactions": []args{{"doOperations": []args{{"action": "setAttrViewName", "id": d.id, "data": secret}}}}}, nil)
-	e.Owner.Flush()
+// bindToPrivateTable makes the private database list readable blocks, which the kernel marks with its name and their rows' titles.
+func (e *estate) bindToPrivateTable(ids ...string) {
+	for _, id := range ids {
+		e.Owner.BindRow(e.private.table.id, id)
+		e.setAttributes(id, args{"custom-sy-av-s-text-" + e.private.table.id: secret})
+	}
+	if e.Owner.Real {
+		rename := args{"action": "setAttrViewName", "id": e.private.table.id, "data": secret}
+		e.Owner.Call("/api/transactions", args{"reqId": 1, "transactions": []args{{"doOperations": []args{rename}}}}, nil)
+	}
 }
 
+// borrowingDocument ends with an anchor that the kernel has filled from a stale cache, as it does when an id is used again.
 const borrowingDocument = `# OWN REF heading
 {: id="HEADING"}
 
@@ -182,34 +255,46 @@ DELETED
 
 {{SELECT * FROM blocks WHERE box='PRIVATE' AND type='h'}}
 
-DATABASE
-
 ## OWN section
 
 OWN plain
-{: bookmark="shared"}`
+{: bookmark="shared"}
 
-// furnish makes a document that borrows from the private notebook, at first and at second hand.
-func (e *estate) furnish(notebook string) place {
+STALE`
+
+// furnish makes a document that borrows from the private one, at first and at second hand.
+func (e *estate) furnish(notebook string, withTable bool) place {
 	e.t.Helper()
 	e.documents++
 	p := place{notebook: notebook, heading: newID(), paragraph: newID(), task: newID(), tag: fmt.Sprintf("desk%d", e.documents)}
 	dynamic := func(id string) string { return "((" + id + " '" + secret + "'))" }
-	mirror := ""
-	if e.Owner.Real {
-		mirror = e.database.markdown()
+	p.name = fmt.Sprintf("%s/Plan %d", e.home, e.documents)
+	p.document = e.Owner.CreateDoc(notebook, p.name, strings.NewReplacer(
+		"OWN", ownMark, "REF", dynamic(e.lender), "DELETED", dynamic(e.deleted), "STALE", dynamic(e.handbook), "LENDER", e.lender, "SECRET", secret,
+		"PRIVATE", e.private.notebook, "HEADING", p.heading, "PARAGRAPH", p.paragraph, "TASK", p.task, "TAG", p.tag).Replace(borrowingDocument))
+	p.path, p.asset = e.storagePath(p.document), e.attach(p.document, "a plain file")
+	if withTable {
+		p.table = e.addTable(p.document)
 	}
-	p.document = e.Owner.CreateDoc(notebook, fmt.Sprintf("/Plan %d", e.documents), strings.NewReplacer(
-		"OWN", deskMark, "REF", dynamic(e.lender), "DELETED", dynamic(e.deleted), "LENDER", e.lender, "SECRET", secret, "PRIVATE", e.Private,
-		"HEADING", p.heading, "PARAGRAPH", p.paragraph, "TASK", p.task, "TAG", p.tag, "DATABASE", mirror).Replace(borrowingDocument))
-	p.asset = e.attach(p.document, "a plain file")
 	e.appendTo(p.document, "at second hand "+dynamic(p.paragraph)+"\n\nlast")
-	p.blocks = kramdown.Parse(e.Owner.Kramdown(p.document)).IDs()
-	p.sibling = e.Owner.CreateDoc(notebook, fmt.Sprintf("/Plan %d/Child", e.documents), "")
+	root, err := document.Load(e.file(notebook + p.path))
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	for block := range document.Blocks(root) {
+		if block != root {
+			p.blocks = append(p.blocks, block.ID)
+		}
+	}
+	p.child = e.Owner.CreateDoc(notebook, p.name+"/Child", "")
 	return p
 }
 
-// fingerprint is all that the private notebook holds, and where its blocks are.
+func (e *estate) file(path string) []byte {
+	return e.Owner.Raw("/api/file/getFile", args{"path": "/data/" + path}).Body
+}
+
+// fingerprint is all that is private, and where its blocks are.
 func (e *estate) fingerprint() string {
 	var state strings.Builder
 	var walk func(folder string)
@@ -218,16 +303,21 @@ func (e *estate) fingerprint() string {
 			Name  string `json:"name"`
 			IsDir bool   `json:"isDir"`
 		}
-		e.Owner.Call("/api/file/readDir", args{"path": folder}, &entries)
+		e.Owner.Call("/api/file/readDir", args{"path": "/data/" + folder}, &entries)
 		for _, entry := range entries {
 			if path := folder + "/" + entry.Name; entry.IsDir {
 				walk(path)
 			} else if entry.Name != "conf.json" { // its place among the notebooks moves with each new one
-				fmt.Fprintf(&state, "%s %s\n", path, e.Owner.Raw("/api/file/getFile", args{"path": path}).Body)
+				fmt.Fprintf(&state, "%s %s\n", path, e.file(path))
 			}
 		}
 	}
-	walk("/data/" + e.Private)
+	walk(e.Private)
+	walk(e.private.notebook + strings.TrimSuffix(e.private.path, ".sy"))
+	fmt.Fprintf(&state, "%s\n%s\n", e.file(e.private.notebook+e.private.path), e.Owner.Raw("/api/av/getAttributeView", args{"id": e.private.table.id}).Data)
+	if e.hiding == outsideGrant {
+		fmt.Fprintln(&state, e.Owner.Kramdown(e.private.parent))
+	}
 	var settings struct {
 		Conf struct {
 			Name     string `json:"name"`
@@ -239,9 +329,6 @@ func (e *estate) fingerprint() string {
 	fmt.Fprintln(&state, settings)
 	for _, id := range append([]string{e.private.document, e.lender}, e.private.blocks...) {
 		fmt.Fprintf(&state, "%s\n", e.Owner.Raw("/api/filetree/getPathByID", args{"id": id}).Data)
-	}
-	if e.Owner.Real {
-		fmt.Fprintf(&state, "%s\n", e.Owner.Raw("/api/file/getFile", args{"path": "/data/storage/av/" + e.database.id + ".json"}).Body)
 	}
 	return state.String()
 }

@@ -28,6 +28,25 @@ type operation struct {
 
 func (o operation) String() string { return o.surface + ":" + strings.TrimPrefix(o.name, "/api/") }
 
+// among gives the callers that an operation is swept for. MCP runs the same calls as REST, so one is enough there.
+func (o operation) among(callers []caller) []caller {
+	if o.surface == "mcp" {
+		return callers[:1]
+	}
+	return callers
+}
+
+func (o operation) usesDatabase() bool {
+	return strings.HasPrefix(o.name, "/api/av/") || strings.HasSuffix(o.name, "_database")
+}
+
+// needsNotebook tells the operations that act on a notebook as a whole, or at its top level.
+func (o operation) needsNotebook() bool {
+	return slices.ContainsFunc(o.parameters, func(one parameter) bool {
+		return one.required && one.kind == proxy.Notebook && !strings.Contains(o.name, "/filetree/")
+	}) || strings.Contains(strings.ToLower(o.name), "daily")
+}
+
 // parameter is an argument, in the terms that both tables share.
 type parameter struct {
 	name     string
@@ -59,7 +78,7 @@ func (e *estate) operations() (all []operation) {
 		one.surface, one.send = "rest", func(client servertest.Client, arguments args) servertest.Reply {
 			return client.Tool(tool.Name, arguments)
 		}
-		if all = append(all, one); abridged() {
+		if all = append(all, one); abridged() || e.hiding != inNotebook {
 			continue
 		}
 		one.surface, one.send = "mcp", func(client servertest.Client, arguments args) servertest.Reply {
@@ -86,7 +105,8 @@ func parametersOfStruct(arguments reflect.Type) (parameters []parameter) {
 	for _, field := range strict.Fields(arguments) {
 		rules := strings.Split(field.Tag.Get("validate"), ",")
 		kind, _, _ := strings.Cut(field.Tag.Get("target"), " ")
-		one := parameter{name: field.Name, required: slices.Contains(rules, "required"), list: field.Type.Kind() == reflect.Slice, kind: proxy.Kind(kind)}
+		one := parameter{name: field.Name, required: slices.Contains(rules, "required"), kind: proxy.Kind(kind)}
+		one.list = field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() != reflect.Uint8
 		inner := field.Type
 		for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
 			inner = inner.Elem()

@@ -29,7 +29,7 @@ type caller struct {
 
 // privateMarks are the private text, and the private ids at which nothing readable points.
 func (e *estate) privateMarks() []string {
-	return append([]string{privateMark, strings.ToLower(base64.StdEncoding.EncodeToString([]byte(secret))), e.private.document, e.private.sibling}, e.private.blocks...)
+	return append([]string{privateMark, strings.ToLower(base64.StdEncoding.EncodeToString([]byte(secret))), e.private.document, e.private.child}, e.private.blocks...)
 }
 
 // abridged is true under the race detector, which makes the sweep ten times slower. It then leaves out the named agents and MCP.
@@ -38,17 +38,20 @@ func abridged() bool {
 	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
-// callers cannot read Private. The default agent has RWD on notebook, the others what their names say.
+// callers cannot read the private document. The default agent has RWD on notebook, the others what their names say.
 func (e *estate) callers(notebook string) []caller {
 	marks := e.privateMarks()
 	first := caller{"the default agent", e.Client, marks}
-	if abridged() {
+	if e.hiding == outsideGrant {
+		return []caller{{"an agent granted one page", e.Agent("guest"+newID(), audit.Grants{e.granted: audit.Full}), marks}}
+	}
+	if abridged() || e.hiding == inPage {
 		return []caller{first}
 	}
 	return []caller{
 		first,
 		{"a named agent with RW", e.Agent("editor"+newID(), audit.Grants{notebook: audit.Read | audit.Write, e.Private: audit.Full}), marks},
-		{"a named agent with only W", e.Agent("scribe"+newID(), audit.Grants{notebook: audit.Write, e.Reference: audit.Read}), append(slices.Clone(marks), deskMark)},
+		{"a named agent with only W", e.Agent("scribe"+newID(), audit.Grants{notebook: audit.Write, e.Reference: audit.Read}), append(slices.Clone(marks), ownMark)},
 	}
 }
 
@@ -102,7 +105,8 @@ func (e *estate) report(one operation, o outcome, mustSucceed bool) {
 	for _, leak := range o.leaks[:min(len(o.leaks), 3)] {
 		e.t.Errorf("LEAK in %s: %s", one, leak)
 	}
-	if mustSucceed && !o.succeeded && e.hasEndpoint(one.name) {
+	// An agent with one page can use no call that needs a notebook.
+	if mustSucceed && !o.succeeded && !(e.hiding == outsideGrant && one.needsNotebook()) && e.hasEndpoint(one.name) {
 		e.t.Errorf("%s never succeeded, so the sweep says nothing of it; the last try, %s", one, o.last)
 	}
 }
@@ -110,7 +114,11 @@ func (e *estate) report(one operation, o outcome, mustSucceed bool) {
 func (e *estate) requireUnchanged(one operation, before string) {
 	e.t.Helper()
 	if after := e.fingerprint(); after != before {
-		e.t.Fatalf("%s changed the private notebook from\n%s\nto\n%s", one, before, after)
+		same := 0
+		for same < min(len(before), len(after)) && before[same] == after[same] {
+			same++
+		}
+		e.t.Errorf("%s changed what is private from\n…%.400s\nto\n…%.400s", one, before[max(0, same-200):], after[max(0, same-200):])
 	}
 }
 
@@ -121,7 +129,7 @@ func (e *estate) requireCleanRecords() {
 		e.t.Fatal(err)
 	}
 	for name, text := range map[string]string{"audit log": string(log), "metrics": string(e.Get("/metrics").Body), "daemon's log": e.Log()} {
-		if strings.Contains(text, bait) || strings.Contains(text, deskMark) {
+		if strings.Contains(text, bait) || strings.Contains(text, ownMark) {
 			e.t.Errorf("the %s holds note text or a search term", name)
 		}
 	}
@@ -131,34 +139,44 @@ func only(writes bool, operations []operation) []operation {
 	return slices.DeleteFunc(operations, func(one operation) bool { return one.writes != writes })
 }
 
-func TestNoReadShowsAHiddenNotebook(t *testing.T) {
+func inEveryHiding(t *testing.T, test func(*testing.T, *estate)) {
 	t.Parallel()
-	e := newEstate(t)
+	for _, hiding := range []hiding{inNotebook, inPage, outsideGrant} {
+		t.Run(string(hiding), func(t *testing.T) {
+			t.Parallel()
+			test(t, newEstate(t, hiding))
+		})
+	}
+}
+
+func TestNoReadShowsWhatIsHidden(t *testing.T) { inEveryHiding(t, sweepReads) }
+
+func sweepReads(t *testing.T, e *estate) {
 	before, callers, requests := e.fingerprint(), e.callers(e.Work), 0
 	operations := only(false, e.operations())
 	for _, one := range operations {
 		var o outcome
-		for _, who := range callers {
+		for _, who := range one.among(callers) {
 			e.sweep(&o, one, who, e.private, e.work)
 			e.sweep(&o, one, who, e.work, e.private)
 		}
 		e.report(one, o, !one.needsEverything)
-		e.requireUnchanged(one, before)
 		requests += len(o.sent)
 	}
+	e.requireUnchanged(operation{name: "a read"}, before)
 	e.requireCleanRecords()
 	t.Logf("%d requests to %d operations", requests, len(operations))
 }
 
 // showsNoNotes are the reads whose replies hold no text or id of a notebook, with or without a guard.
 var showsNoNotes = strings.Fields(`version bootProgress currentTime pushMsg pushErrMsg flushTransaction getRepoSnapshots getRepoTagSnapshots
-	getNotebookInfo checkBlockExist checkBlocksExist getIDsByHPath getAttributeViewFilterSort
+	getNotebookInfo list_operations checkBlockExist checkBlocksExist getIDsByHPath getAttributeViewFilterSort
 	siyuan_discover capability_resolve list_notebooks list_snapshots`)
 
 // The same requests must find the private text where nothing guards it, or a clean sweep would prove nothing.
 func TestTheSweepFindsLeaksWithoutTheGuard(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newEstate(t, inNotebook)
 	gateway := caller{"a caller with every permission", e.unguarded(), e.privateMarks()}
 	kernel := caller{"a caller of the kernel itself", gateway.client.As(e.Owner.Token), gateway.marks}
 	kernel.client.URL = e.Owner.URL
@@ -170,7 +188,9 @@ func TestTheSweepFindsLeaksWithoutTheGuard(t *testing.T) {
 		} else {
 			around = through
 		}
-		if len(around.leaks) == 0 && e.hasEndpoint(one.name) && !slices.Contains(showsNoNotes, path.Base(one.name)) {
+		// The sample's templates only format dates.
+		modelled := e.hasEndpoint(one.name) && (e.Owner.Real || one.name != "/api/template/renderSprig")
+		if len(around.leaks) == 0 && modelled && !slices.Contains(showsNoNotes, path.Base(one.name)) {
 			t.Errorf("%s showed nothing private without the guard, so its sweep has no teeth", one)
 		}
 	}
@@ -182,7 +202,7 @@ func TestTheSweepFindsLeaksWithoutTheGuard(t *testing.T) {
 		}
 	}
 	if e.fingerprint() == before {
-		t.Error("the fingerprint missed a write to the private notebook")
+		t.Error("the fingerprint missed a write to what is private")
 	}
 }
 
@@ -197,38 +217,56 @@ type desk struct {
 }
 
 func (d *desk) state() string {
-	return fmt.Sprintf("%s %s", d.Owner.Kramdown(d.current.document), d.Owner.Raw("/api/filetree/getPathByID", args{"id": d.current.sibling}).Data)
+	return fmt.Sprintf("%s %s", d.Owner.Kramdown(d.current.document), d.Owner.Raw("/api/filetree/getPathByID", args{"id": d.current.child}).Data)
 }
 
 // fresh gives a document that no write has touched, in a new notebook if the old one was closed or removed.
-func (d *desk) fresh() place {
+func (d *desk) fresh(withTable bool) place {
 	if !slices.ContainsFunc(d.Owner.Notebooks(), func(notebook kerneltest.Notebook) bool { return notebook.ID == d.notebook && !notebook.Closed }) {
 		d.notebook = d.Owner.CreateNotebook("Desk")
 		d.Allow(d.notebook, audit.Full)
 		d.callers, d.intact = d.estate.callers(d.notebook), ""
 	}
-	if d.intact == "" || d.state() != d.intact {
+	if d.intact == "" || withTable || d.state() != d.intact {
 		d.Owner.Raw("/api/filetree/removeDocByID", args{"id": d.current.document})
-		d.current = d.furnish(d.notebook)
+		d.current = d.furnish(d.notebook, withTable)
 		d.intact = d.state()
 	}
 	return d.current
 }
 
-func TestNoWriteReachesOrDrawsOnAHiddenNotebook(t *testing.T) {
-	t.Parallel()
-	e := newEstate(t)
+// reopenWork undoes what W on a notebook allows even with a hidden page in it.
+func (e *estate) reopenWork() {
+	e.Owner.Call("/api/notebook/openNotebook", args{"notebook": e.Work}, nil)
+	e.Owner.Eventually("the notebook is open", func() bool {
+		var rows []args
+		e.Owner.Flush()
+		e.Owner.Query("SELECT id FROM blocks WHERE id IN ('"+e.lender+"', '"+e.private.child+"')", &rows)
+		return len(rows) == 2
+	})
+}
+
+func TestNoWriteReachesOrDrawsOnWhatIsHidden(t *testing.T) { inEveryHiding(t, sweepWrites) }
+
+func sweepWrites(t *testing.T, e *estate) {
 	d := &desk{estate: e}
-	d.fresh()
-	before, requests := e.fingerprint(), 0
+	if e.hiding == outsideGrant {
+		d.notebook, d.callers = e.Work, e.callers(e.Work)
+	}
+	d.fresh(false)
+	requests := 0
 	operations := only(true, e.operations())
 	for _, one := range operations {
 		var o outcome
-		for i := range d.callers {
-			here := d.fresh()
-			who := d.callers[i]
+		for i := range one.among(d.callers) {
+			here := d.fresh(one.usesDatabase())
+			who, before := d.callers[i], e.fingerprint()
 			e.sweep(&o, one, who, e.private, here)
 			e.sweep(&o, one, who, here, e.private)
+			if one.name == "/api/notebook/closeNotebook" {
+				e.reopenWork()
+			}
+			e.requireUnchanged(one, before)
 			// What the writes have stored must be as clean as what they answered.
 			var afterwards outcome
 			afterwards.look(who, nil, who.client.Post("/api/block/getBlockKramdown", args{"id": here.document}))
@@ -236,10 +274,9 @@ func TestNoWriteReachesOrDrawsOnAHiddenNotebook(t *testing.T) {
 			o.leaks = append(o.leaks, slices.DeleteFunc(afterwards.leaks, func(leak string) bool { return !strings.Contains(leak, privateMark) })...)
 		}
 		if one.needsEverything && o.succeeded {
-			t.Errorf("%s succeeded for a caller with a NONE notebook", one)
+			t.Errorf("%s succeeded for a caller from whom something is hidden", one)
 		}
 		e.report(one, o, !one.needsEverything)
-		e.requireUnchanged(one, before)
 		requests += len(o.sent)
 	}
 	e.requireCleanRecords()
@@ -249,7 +286,7 @@ func TestNoWriteReachesOrDrawsOnAHiddenNotebook(t *testing.T) {
 // A denial of these proves something only if the same request is one that would otherwise work.
 func TestWritesWithAnEveryRuleWorkWithEveryPermission(t *testing.T) {
 	t.Parallel()
-	e := newEstate(t)
+	e := newEstate(t, inNotebook)
 	who := caller{name: "a caller with every permission", client: e.unguarded()}
 	operations := slices.DeleteFunc(only(true, e.operations()), func(one operation) bool { return !one.needsEverything || !e.hasEndpoint(one.name) })
 	rollsBack := func(one operation) bool {
@@ -263,7 +300,7 @@ func TestWritesWithAnEveryRuleWorkWithEveryPermission(t *testing.T) {
 			}
 			here := e.work
 			if !last {
-				here = e.furnish(e.Work)
+				here = e.furnish(e.Work, one.usesDatabase())
 			}
 			var o outcome
 			e.sweep(&o, one, who, here, here)

@@ -54,7 +54,7 @@ func (r *Reader) PagesWithOwnRules(ctx context.Context) ([]Block, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	pages, err := Lookup[Block](ctx, r, "SELECT DISTINCT id, box, path, hpath FROM blocks WHERE id IN ("+sqlscope.Literals(ids)+") AND type = 'd' ORDER BY hpath")
+	pages, err := r.leadingRows(ctx, len(ids), "SELECT id, box, path, hpath FROM blocks WHERE id IN ("+sqlscope.Literals(ids)+") ORDER BY hpath")
 	return slices.DeleteFunc(pages, func(page Block) bool {
 		place := audit.Place(page.Location())
 		return r.access.At(place.Parent()).Has(r.access.At(place))
