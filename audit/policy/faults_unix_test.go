@@ -107,7 +107,21 @@ func TestAccessCanBeTakenAwayOnAFullDisk(t *testing.T) {
 	h := homeAt(t, childHome)
 	s, tokens := h.daemon(), h.daemonTokens()
 	first, second := must(tokens.Add(NewAgent{Name: "first"})), must(tokens.Add(NewAgent{Name: "second"}))
-	h.wantChanges("first added console", "second added console")
+	third := must(tokens.Add(NewAgent{Name: "third", Grants: audit.Grants{diaryID: audit.Full, workID: audit.Read}}))
+	h.wantChanges("first added console", "second added console", "third added console")
+	regrant := func(grants audit.Grants) error {
+		_, err := h.commandTokens().Set("third", "", func(agent *audit.TokenInfo) error {
+			agent.Grants, agent.Ask = grants, audit.Write
+			return nil
+		})
+		return err
+	}
+	wantNarrowed := func(tokens *Tokens) {
+		agent := must(tokens.Authenticate(third)).Agent
+		if agent.Grants[diaryID] != audit.Write || agent.Grants[workID] != audit.None || agent.Ask != audit.Write {
+			t.Errorf("the narrowed agent is %+v", agent)
+		}
+	}
 	var roomy syscall.Rlimit
 	check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &roomy))
 	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: roomy.Max}))
@@ -116,6 +130,10 @@ func TestAccessCanBeTakenAwayOnAFullDisk(t *testing.T) {
 	check(tokens.Revoke("first"))
 	check(h.command().SetRule(hiddenPage, nil))
 	check(h.commandTokens().Revoke("second"))
+	check(regrant(audit.Grants{diaryID: audit.Write}))
+	if err := regrant(audit.Grants{diaryID: audit.Full}); !errors.Is(err, syscall.EFBIG) {
+		t.Errorf("widening on a full disk gave %v", err)
+	}
 	must(s.catchUp())
 	must(tokens.catchUp(true))
 	// The running daemon, then a restarted one.
@@ -126,6 +144,7 @@ func TestAccessCanBeTakenAwayOnAFullDisk(t *testing.T) {
 		wantNotices(t, s)
 	}
 	for _, tokens := range []*Tokens{tokens, h.daemonTokens()} {
+		wantNarrowed(tokens)
 		for _, secret := range []string{first, second} {
 			if _, err := tokens.Authenticate(secret); err == nil {
 				t.Error("a revoked token works")
@@ -136,7 +155,8 @@ func TestAccessCanBeTakenAwayOnAFullDisk(t *testing.T) {
 	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &roomy))
 	must(s.catchUp())
 	must(tokens.catchUp(true))
-	h.wantChanges("个人笔记 RW>NONE console", " NONE>NONE command", "first revoked console", "second revoked command")
+	h.wantChanges("个人笔记 RW>NONE console", " NONE>NONE command", "first revoked console", "second revoked command", "third changed command")
+	wantNarrowed(h.daemonTokens())
 	if saved := must(Load(h.path)).Rules; SettingOf(saved, ruleOn(diary, 0)) != (Setting{}) || len(saved.Documents()) != 1 || len(s.limits()) != 0 {
 		t.Errorf("with room again the file is\n%s", h.read())
 	}

@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatewayd/audit"
@@ -19,6 +21,9 @@ type marker struct {
 const (
 	revokedMarker = "revoked"
 	limitMarker   = "limit"
+	agentMarker   = "narrowed"
+	// askField stands in an agent's marker where a grant's id would.
+	askField = "ask"
 )
 
 // mark leaves a marker. No field may hold a dot.
@@ -85,4 +90,41 @@ func withLimits(rules []audit.Rule, limits []marker) []audit.Rule {
 		rules = withRule(rules, narrowed(limit, old))
 	}
 	return rules
+}
+
+// markNarrowed reports whether next only takes away from old, and markers now say so. A grant that next drops
+// becomes NONE, since without it a page could inherit more.
+func (t *Tokens) markNarrowed(old, next audit.TokenInfo) bool {
+	for id, permissions := range next.Grants {
+		if was, granted := old.Grants[id]; !granted || !was.Has(permissions) {
+			return false
+		}
+	}
+	if !next.Ask.Has(old.Ask) || !next.Expires.Equal(old.Expires) || next.RatePerMinute != old.RatePerMinute {
+		return false
+	}
+	agent := digest([]byte(old.ID))
+	err := t.mark(agentMarker, agent, askField, next.Ask.String())
+	for id, was := range old.Grants {
+		if next.Grants[id] != was {
+			err = errors.Join(err, t.mark(agentMarker, agent, id, next.Grants[id].String()))
+		}
+	}
+	return err == nil
+}
+
+// narrowAgents applies the markers that markNarrowed left.
+func narrowAgents(agents []storedAgent, markers []marker) {
+	for _, one := range markers {
+		at := slices.IndexFunc(agents, func(agent storedAgent) bool { return digest([]byte(agent.ID)) == one.fields[0] })
+		if at < 0 {
+			continue
+		}
+		letters, _ := audit.ParsePermissions(one.fields[2])
+		if id := one.fields[1]; id == askField {
+			agents[at].Ask |= letters &^ audit.Read
+		} else if _, granted := agents[at].Grants[id]; granted {
+			agents[at].Grants[id] &= letters
+		}
+	}
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -57,13 +58,15 @@ func (t *Tokens) Add(agent NewAgent) (secret string, err error) {
 
 // Set changes a named agent and keeps its token. edit gets the agent as it is now, and may change its
 // Grants, Ask, Expires and RatePerMinute. id, unless empty, is the ID that the agent of that name must have.
+// A change that only takes grants away or adds ask letters holds even when the disk is full.
 func (t *Tokens) Set(name, id string, edit func(*audit.TokenInfo) error) (changed audit.TokenInfo, err error) {
+	var old audit.TokenInfo
 	err = t.update(func(agents []storedAgent, _ *tokenHistory) ([]storedAgent, error) {
 		at, err := t.findNamed(agents, name, id)
 		if err != nil {
 			return nil, err
 		}
-		old := agents[at].TokenInfo
+		old = agents[at].TokenInfo
 		changed = old
 		changed.Grants = audit.Grants{}
 		maps.Copy(changed.Grants, old.Grants)
@@ -77,6 +80,9 @@ func (t *Tokens) Set(name, id string, edit func(*audit.TokenInfo) error) (change
 		agents[at].TokenInfo = changed
 		return agents, checkAgent(changed)
 	})
+	if _, noRoom := errors.AsType[storageError](err); noRoom && t.markNarrowed(old, changed) {
+		err = t.refresh()
+	}
 	return changed, err
 }
 
@@ -98,10 +104,7 @@ func (t *Tokens) RevokeID(name, id string) error {
 	if err == nil || hash == "" || t.mark(revokedMarker, hash) != nil {
 		return err
 	}
-	return t.exclusively(func() error {
-		_, err := t.catchUp(true)
-		return err
-	})
+	return t.refresh()
 }
 
 func (t *Tokens) findNamed(agents []storedAgent, name, id string) (int, error) {
@@ -127,15 +130,15 @@ func (t *Tokens) update(plan func([]storedAgent, *tokenHistory) ([]storedAgent, 
 		if err != nil {
 			return err
 		}
-		if err := t.save(j, agents); err != nil {
-			return fmt.Errorf("cannot save %s: %w", t.path, err)
+		if err := t.save(j, agents, t.ownSource()); err != nil {
+			return storageError{fmt.Errorf("cannot save %s: %w", t.path, err)}
 		}
 		_, err = t.catchUp(true)
 		return err
 	})
 }
 
-func (t *Tokens) save(j *tokenJournal, agents []storedAgent) error {
+func (t *Tokens) save(j *tokenJournal, agents []storedAgent, source audit.Source) error {
 	data, err := encodeVersioned(agentsFile{formatVersion, agents})
 	if err != nil {
 		return err
@@ -143,7 +146,7 @@ func (t *Tokens) save(j *tokenJournal, agents []storedAgent) error {
 	if len(data) > maxFileBytes {
 		return fmt.Errorf("it would grow past %d MiB", maxFileBytes>>20)
 	}
-	j.Intent = intent{digest(data), t.ownSource()}
+	j.Intent = intent{digest(data), source}
 	if err := j.save(); err != nil {
 		return err
 	}

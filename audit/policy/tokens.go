@@ -61,14 +61,17 @@ func OpenTokens(config TokensConfig) (*Tokens, error) {
 		admin:   builtinToken{AdminName, "GATEWAYD_ADMIN_TOKEN", "gwd_admin_", config.AdminToken, filepath.Join(dir, "admin.token")},
 		revoked: map[string]bool{},
 	}
-	err := t.exclusively(func() error {
-		_, err := t.catchUp(true)
-		return err
-	})
-	if err != nil {
+	if err := t.refresh(); err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t *Tokens) refresh() error {
+	return t.exclusively(func() error {
+		_, err := t.catchUp(true)
+		return err
+	})
 }
 
 // AgentToken gives the default agent's token.
@@ -135,8 +138,14 @@ func (t *Tokens) catchUp(locked bool) (*tokenJournal, error) {
 	}
 
 	agents = slices.DeleteFunc(agents, func(a storedAgent) bool { return t.revoked[a.SHA256] })
+	narrowings := t.markers(agentMarker, 3)
+	narrowAgents(agents, narrowings)
 	t.ring.Store(newKeyring(agentToken, adminToken, agents))
 	if locked {
+		if len(narrowings) > 0 && t.save(j, agents, narrowings[0].source) == nil {
+			removeMarkers(narrowings)
+			content = j.Intent.Digest
+		}
 		if j.stored == nil && old != nil {
 			j.Seen.Agents = old.agents // The journal was deleted: go on from the tokens in force.
 		}

@@ -34,6 +34,7 @@ func withTargets(ids []string, targets []Target) []string {
 func (g *Guard) Note(caller Caller, operation, operationID string, outcome trail.Outcome, targets ...string) error {
 	record := newRecord(caller, Request{Operation: operation})
 	record.Decision, record.Outcome, record.OperationID, record.Targets = trail.Allowed, outcome, operationID, targets
+	g.countDecision(&record)
 	return g.recorded(g.config.Trail.AppendSynced(&record))
 }
 
