@@ -7,7 +7,6 @@ toolchain go1.26.10
 require (
 	github.com/88250/lute v1.7.7-0.20260714082546-fa5fee40e1ee
 	github.com/alecthomas/kong v1.17.0
-	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/chromedp/cdproto v0.162.7
 	github.com/chromedp/chromedp v0.25.0
 	github.com/getkin/kin-openapi v0.154.0

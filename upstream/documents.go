@@ -1,25 +1,6 @@
 package upstream
 
-import (
-	"context"
-
-	"gatewayd/upstream/kramdown"
-)
-
-// Kramdown gives a block's stored text with its attribute lines. It expands nothing.
-func (c *Client) Kramdown(ctx context.Context, id string) (string, error) {
-	const path = "/api/block/getBlockKramdown"
-	block, err := Read[struct {
-		Kramdown string `json:"kramdown"`
-	}](ctx, c, path, struct {
-		ID   string `json:"id"`
-		Mode string `json:"mode"`
-	}{id, kramdown.Mode})
-	if err == nil && block.Kramdown == "" {
-		err = NothingHappened(path, "gave no text for "+id+", which may have just been removed")
-	}
-	return block.Kramdown, err
-}
+import "context"
 
 // DocumentEntry is a document in a listing of the tree.
 type DocumentEntry struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 type pathArgument struct {
@@ -21,7 +21,7 @@ func (c *Client) StoredChildren(ctx context.Context, parent Location) (ids []str
 		Name string `json:"name"`
 	}](ctx, c, "/api/file/readDir", pathArgument{"/data/" + parent.Notebook + strings.TrimSuffix(parent.Path, ".sy")})
 	for _, entry := range entries {
-		if id, isDocument := strings.CutSuffix(entry.Name, ".sy"); isDocument && kramdown.IsID(id) && id != parent.Notebook {
+		if id, isDocument := strings.CutSuffix(entry.Name, ".sy"); isDocument && document.IsID(id) && id != parent.Notebook {
 			ids = append(ids, id)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 const (
@@ -89,7 +89,7 @@ func (c *Client) indexedLocations(ctx context.Context, ids []string) (map[string
 
 // IDList writes the well-formed ids as the inside of a SQL IN (…).
 func IDList(ids []string) string {
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !kramdown.IsID(id) })
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !document.IsID(id) })
 	return "'" + strings.Join(ids, "','") + "'"
 }
 
@@ -115,7 +115,7 @@ func (c *Client) Confirm(ctx context.Context, ids []string) (map[string]Location
 }
 
 func (c *Client) pathByID(ctx context.Context, id string) (Location, error) {
-	for attempt := 0; kramdown.IsID(id); attempt++ {
+	for attempt := 0; document.IsID(id); attempt++ {
 		location, err := Read[Location](ctx, c, "/api/filetree/getPathByID", IDArgument{id})
 		refusal, _ := errors.AsType[*Error](err)
 		if refusal == nil || refusal.Failure != Refused {

@@ -13,7 +13,7 @@ import (
 
 	"gatewayd/audit/policy"
 	"gatewayd/server/problem"
-	"gatewayd/upstream/kramdown"
+	"gatewayd/upstream/document"
 )
 
 // Beside the validator's own tags there are id, for a block or document id, and notebook.
@@ -21,7 +21,7 @@ import (
 var validate = sync.OnceValue(func() *validator.Validate {
 	v := validator.New(validator.WithRequiredStructEnabled())
 	v.RegisterTagNameFunc(jsonName)
-	v.RegisterValidation("id", func(field validator.FieldLevel) bool { return kramdown.IsID(field.Field().String()) })
+	v.RegisterValidation("id", func(field validator.FieldLevel) bool { return document.IsID(field.Field().String()) })
 	v.RegisterValidation("notebook", func(field validator.FieldLevel) bool { return policy.IsNotebookID(field.Field().String()) })
 	return v
 })

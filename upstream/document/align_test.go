@@ -117,6 +117,12 @@ func TestAlignLeavesEmptyParagraphsWhereTheyWere(t *testing.T) {
 	equal(t, "edits", actions(t, stored, rewrite(t, stored, "a\n\nb too")), "update")
 }
 
+func TestOneChangeAmongThousandsOfIdenticalParagraphs(t *testing.T) {
+	half := strings.Repeat("same\n\n", 1000)
+	stored := mustParse(t, half+"same\n\n"+half)
+	equal(t, "edits", actions(t, stored, rewrite(t, stored, half+"other\n\n"+half)), "update")
+}
+
 func TestAlignGoesByTheIDsThatItIsGivenAndTakesNoOthers(t *testing.T) {
 	stored := mustParse(t, "alpha\n\nbeta")
 	beta := stored.LastChild.ID
