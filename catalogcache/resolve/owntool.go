@@ -36,15 +36,18 @@ func (t OwnTool) profile() *rank.Profile {
 	return profile
 }
 
-// notesSubject is what all of the gateway's tools are about.
-var notesSubject = sync.OnceValue(func() *rank.Profile { return rank.NewProfile("SiYuan 思源", "notes", nil) })
+// notesSubject is what all of the gateway's tools are about, and partsOfNotes are things that few other programs have.
+var (
+	notesSubject = sync.OnceValue(func() *rank.Profile { return rank.NewProfile("SiYuan 思源", "notes, diary, backlinks, 反向链接, 反链", nil) })
+	partsOfNotes = sync.OnceValue(func() *rank.Profile { return rank.NewProfile("", "document block paragraph outline tag snapshot", nil) })
+)
 
-// match is stricter than for a caller's tools. Ours have everyday names, yet work on notes
-// alone: create_document makes no slide deck. So a need may have a subject that the tool
-// lacks only if it speaks of notes.
+// match is stricter than for a caller's tools. Ours have everyday names, yet work on notes alone: create_document
+// makes no slide deck, and get_database reads no Postgres. So the need must speak of notes, or else of a part of
+// them and of no subject that the tool lacks.
 func (t OwnTool) match(need *rank.Need) (hit rank.Hit, fits bool) {
 	hit = need.Match(t.profile())
-	return hit, hit.Strong && (hit.Whole || need.Names(notesSubject()))
+	return hit, hit.Strong && (need.Names(notesSubject()) || hit.Whole && need.Names(partsOfNotes()))
 }
 
 // RankTools returns the indexes of the tools that share a word with query, in either
