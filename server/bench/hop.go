@@ -1,9 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,9 +23,12 @@ type hopCommand struct {
 	Connections int               `default:"32"`
 	Rounds      int               `default:"7" help:"Turns for each contender."`
 	Turn        time.Duration     `default:"2s" help:"The length of one turn."`
+	Wrk         string            `placeholder:"PATH" help:"Make the load with this wrk instead of the built-in client."`
 }
 
 const hopNotebook, hopPath = "20260101120000-abcdefg", "/api/notebook/getNotebookConf"
+
+const hopBody = `{"notebook":"` + hopNotebook + `"}`
 
 var hopReply = []byte(`{"code":0,"msg":"","data":{"box":"` + hopNotebook + `","name":"Hop","conf":{"name":"Hop","icon":"` + strings.Repeat("x", 920) + `"}}}`)
 
@@ -49,8 +56,7 @@ func newHopGateway(s setting, upstream net.Listener) *gateway {
 }
 
 // hopCaller uses the cheapest client at hand, since the load shares the cores with what it measures.
-func hopCaller(url string) func(int) {
-	client := &fasthttp.Client{MaxConnsPerHost: 1024}
+func hopCaller(client *fasthttp.Client, url string) func(int) {
 	return func(int) {
 		request, response := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 		defer fasthttp.ReleaseRequest(request)
@@ -59,11 +65,29 @@ func hopCaller(url string) func(int) {
 		request.SetRequestURI(url + hopPath)
 		request.Header.Set("Authorization", "Token "+agentToken)
 		request.Header.SetContentType("application/json")
-		request.SetBodyString(`{"notebook":"` + hopNotebook + `"}`)
+		request.SetBodyString(hopBody)
 		if check(client.Do(request, response)); response.StatusCode() != fasthttp.StatusOK || len(response.Body()) < len(hopReply) {
 			check(fmt.Errorf("%s answered %d: %.300s", url, response.StatusCode(), response.Body()))
 		}
 	}
+}
+
+// turn gives the requests a second.
+func (c *hopCommand) turn(url, scratch string) float64 {
+	client := &fasthttp.Client{MaxConnsPerHost: 1024}
+	defer client.CloseIdleConnections()
+	if c.Wrk == "" {
+		return throughput(c.Connections, c.Turn, hopCaller(client, url))
+	}
+	hopCaller(client, url)(0)
+	script := filepath.Join(scratch, "hop.lua")
+	check(os.WriteFile(script, fmt.Appendf(nil, "wrk.method = 'POST'\nwrk.body = %q\n", hopBody), 0o600))
+	report := must(exec.Command(c.Wrk, "-t1", fmt.Sprint("-c", c.Connections), fmt.Sprint("-d", int(c.Turn.Seconds())), "-s", script,
+		"-H", "Authorization: Token "+agentToken, "-H", "Content-Type: application/json", url+hopPath).Output())
+	if bytes.Contains(report, []byte("Non-2xx")) || bytes.Contains(report, []byte("Socket errors")) {
+		check(fmt.Errorf("some calls to %s failed: %s", url, report))
+	}
+	return number(report, "Requests/sec:")
 }
 
 func (c *hopCommand) Run(s setting) error {
@@ -73,14 +97,14 @@ func (c *hopCommand) Run(s setting) error {
 	defer g.remove()
 	g.start()
 
-	names, callers := []string{"gatewayd"}, []func(int){hopCaller(g.url)}
+	names, urls := []string{"gatewayd"}, []string{g.url}
 	for _, name := range slices.Sorted(maps.Keys(c.Peer)) {
-		names, callers = append(names, name), append(callers, hopCaller(c.Peer[name]))
+		names, urls = append(names, name), append(urls, c.Peer[name])
 	}
-	rates := make([][]float64, len(callers))
+	rates := make([][]float64, len(urls))
 	for round := range 1 + c.Rounds {
-		for who, call := range callers {
-			if rate := throughput(c.Connections, c.Turn, call); round > 0 {
+		for who, url := range urls {
+			if rate := c.turn(url, g.dir); round > 0 {
 				rates[who] = append(rates[who], rate)
 			}
 		}

@@ -43,7 +43,7 @@ func (t *Table) getAsset() *Tool {
 		Name: "get_asset", Somewhere: audit.Read,
 		Summary:  "Look at an image, or get another file, that a document links to.",
 		Details:  "Up to 3 MiB; a larger PNG or JPEG is scaled down.",
-		Keywords: "view image, see picture, screenshot, download attachment, read asset, 查看图片, 读取附件",
+		Keywords: "view an image in a note, see picture, download attachment, read asset, 查看笔记图片, 读取附件",
 	}, func(arguments *assetArguments, _ guard.Caller) (guard.Request, error) {
 		if arguments.Path = content.AssetPath(arguments.Path); arguments.Path == "" {
 			return guard.Request{}, problem.Invalid(`argument "path" must be an asset's, such as assets/photo-20260101120000-abc1234.png`)

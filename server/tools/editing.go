@@ -35,7 +35,7 @@ func (t *Table) replaceText() *Tool {
 		Name: "replace_text", Effect: Altering, Somewhere: audit.Read | audit.Write,
 		Summary:  "Replace some text in a document: the cheap way to edit.",
 		Details:  "All else stays as it is.",
-		Keywords: "find and replace, fix typo, edit sentence, change word, correct, 替换文字, 查找替换, 改错字, 修改句子",
+		Keywords: "find and replace in a note, fix typo, edit sentence, change word, correct, 替换文字, 查找替换, 改错字, 修改句子",
 	}, func(arguments *replaceArguments, _ guard.Caller) (guard.Request, error) {
 		// Whether a guess matches would tell the text.
 		return on(guard.Block, arguments.DocumentID, audit.Read|audit.Write), nil
