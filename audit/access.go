@@ -3,6 +3,7 @@ package audit
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Grants narrow a named agent, by the id of a notebook or a document. What they do not cover is NONE to it.
@@ -81,11 +82,11 @@ func (a Access) nearest(place Place, uncovered Permissions, find func(id string)
 	if permissions, found := find(place.Notebook); found {
 		entry = Entry{place.Notebook, permissions}
 	}
-	for id := range place.Documents() {
-		if entry.ID != "" && entry.Permissions == None {
-			break
-		}
-		if permissions, found := find(id); found && !a.Rules.ListsNotebook(id) {
+	// An iterator here would move the Access to the heap, on every call that the gateway decides.
+	for rest := place.folder(); rest != "" && (entry.ID == "" || entry.Permissions != None); {
+		var id string
+		id, rest, _ = strings.Cut(rest, "/")
+		if permissions, found := find(id); found && id != "" && !a.Rules.ListsNotebook(id) {
 			entry = Entry{id, permissions}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -27,7 +28,12 @@ type serveCommand struct {
 	CatalogFile string `type:"existingfile" placeholder:"FILE" help:"A local copy of the plugin catalog, for machines that are offline."`
 }
 
+// heapHeadroom is reserved and never touched. The live heap is so small that without it the collector would run every
+// few hundred calls. A higher GOGC would do the same, but would also multiply the peak under large bodies.
+const heapHeadroom = 5 << 20
+
 func (c *serveCommand) Run(in invocation) error {
+	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 	listener, err := server.Listen(in.Listen, c.AllowRemote)
 	if portTaken(err) {
 		return fmt.Errorf("%w; another gatewayd may be running already, or choose another address with --listen", err)
