@@ -38,7 +38,9 @@ func (t OwnTool) profile() *rank.Profile {
 
 // notesSubject is what all of the gateway's tools are about, and partsOfNotes are things that few other programs have.
 var (
-	notesSubject = sync.OnceValue(func() *rank.Profile { return rank.NewProfile("SiYuan 思源", "notes, diary, backlinks, 反向链接, 反链", nil) })
+	notesSubject = sync.OnceValue(func() *rank.Profile {
+		return rank.NewProfile("SiYuan 思源", "notes, diary, backlinks, 反向链接, 反链", nil)
+	})
 	partsOfNotes = sync.OnceValue(func() *rank.Profile { return rank.NewProfile("", "document block paragraph outline tag snapshot", nil) })
 )
 

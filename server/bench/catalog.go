@@ -14,9 +14,11 @@ type catalogCommand struct {
 func (c *catalogCommand) Run(s setting) error {
 	var needs []args
 	for line := range bytes.Lines(bytes.TrimSpace(must(os.ReadFile(c.Needs)))) {
-		needs = append(needs, args{"task": decode[struct {
-			Task string `json:"need"`
-		}](line).Task})
+		need := decode[struct {
+			Task     string   `json:"need"`
+			Keywords []string `json:"keywords"`
+		}](line)
+		needs = append(needs, args{"task": need.Task, "keywords": need.Keywords})
 	}
 	upstream := serveFixedAt("127.0.0.1:0")
 	defer upstream.Close()

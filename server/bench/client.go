@@ -53,15 +53,15 @@ func (s *service) post(path string, arguments any) []byte {
 	return s.send(http.MethodPost, path, bytes.NewReader(must(json.Marshal(arguments))), "")
 }
 
-func (s *service) postFile(path string, fields map[string]string, name string, content []byte) {
+func (s *service) postFile(path string, fields map[string]string, field, name string, content []byte) []byte {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	for field, value := range fields {
-		check(form.WriteField(field, value))
+	for key, value := range fields {
+		check(form.WriteField(key, value))
 	}
-	must(must(form.CreateFormFile("file", name)).Write(content))
+	must(must(form.CreateFormFile(field, name)).Write(content))
 	check(form.Close())
-	s.send(http.MethodPost, path, &body, form.FormDataContentType())
+	return s.send(http.MethodPost, path, &body, form.FormDataContentType())
 }
 
 // toolCaller gives a tool's raw reply.

@@ -49,7 +49,7 @@ func (c *generateCommand) Run(s setting) error {
 		document := g.document()
 		_, path := tree.place(document.ID)
 		files = append(files, path+".sy")
-		kernel.postFile("/api/file/putFile", map[string]string{"path": "/data/" + path + ".sy"}, "document", must(json.Marshal(document)))
+		kernel.postFile("/api/file/putFile", map[string]string{"path": "/data/" + path + ".sy"}, "file", "document", must(json.Marshal(document)))
 	}
 	kernel.post("/api/filetree/upsertIndexes", args{"paths": files})
 	for indexed, deadline := 0, time.Now().Add(time.Hour); indexed < g.blocks; time.Sleep(2 * time.Second) {

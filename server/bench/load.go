@@ -54,7 +54,7 @@ func (c *loadCommand) Run(s setting) error {
 		var archive bytes.Buffer
 		packer := zip.NewWriter(&archive)
 		check(errors.Join(packer.AddFS(files[notebook]), packer.Close()))
-		kernel.postFile("/api/import/importZipMd", map[string]string{"notebook": notebook, "toPath": "/"}, "Notes.zip", archive.Bytes())
+		kernel.postFile("/api/import/importZipMd", map[string]string{"notebook": notebook, "toPath": "/"}, "file", "Notes.zip", archive.Bytes())
 	}
 	// SiYuan indexes twice what it imports during a flush of its index, so the index is made afresh.
 	awaitIndex(kernel)

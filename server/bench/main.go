@@ -20,11 +20,14 @@ type commands struct {
 
 	Generate  generateCommand  `cmd:"" help:"Fill an empty kernel with invented words."`
 	Load      loadCommand      `cmd:"" help:"Fill an empty kernel from folders of Markdown files."`
-	Tools     toolsCommand     `cmd:"" help:"Time the tools beside siyuan-mcp, and appends beside the kernel."`
+	Tools     toolsCommand     `cmd:"" help:"Time nine reads beside siyuan-mcp, and a question beside the kernel."`
+	Appends   appendsCommand   `cmd:"" help:"Time appends beside the kernel and siyuan-mcp."`
 	Questions questionsCommand `cmd:"" help:"Measure how often a search finds the paragraph that answers a question."`
 	Pages     pagesCommand     `cmd:"" help:"Time reads with and without page rules."`
 	Hop       hopCommand       `cmd:"" help:"Count checked, audited calls a second beside plain proxies."`
 	Width     widthCommand     `cmd:"" help:"Time every tool, every class of endpoint and the commands."`
+	Everyday  everydayCommand  `cmd:"" help:"Time the tools for everyday work, and approval, on small and large inputs."`
+	SQL       sqlCommand       `cmd:"" help:"Time confined SQL beside the kernel's own."`
 	Catalog   catalogCommand   `cmd:"" help:"Time a resolve beside /healthz."`
 	Footprint footprintCommand `cmd:"" help:"Measure start-up, memory, a large upload and a soak. Linux only."`
 }

@@ -94,7 +94,7 @@ func (w workspace) storeArticles(set questionSet) (questions []question, paths [
 		}
 		path := "/" + document.ID + ".sy"
 		if paths = append(paths, path); !slices.Contains(stored, document.ID) {
-			w.postFile("/api/file/putFile", map[string]string{"path": "/data/" + w.work + path}, "document", must(json.Marshal(document)))
+			w.postFile("/api/file/putFile", map[string]string{"path": "/data/" + w.work + path}, "file", "document", must(json.Marshal(document)))
 			added = append(added, w.work+path)
 		}
 	}

@@ -8,10 +8,13 @@ import (
 	"time"
 )
 
-type toolsCommand struct {
+type toolsCommand struct{ peerChoice }
+
+type appendsCommand struct{ peerChoice }
+
+type peerChoice struct {
 	SiyuanMCP string `name:"siyuan-mcp" required:"" help:"The address of a freshly started siyuan-mcp HTTP server on the same kernel."`
 	Rounds    int    `default:"100" help:"Calls of each kind to each contender."`
-	ReadsOnly bool   `help:"Leave out the appends."`
 }
 
 // read is one job. Its input changes with the round, and every contender's reply must show the evidence.
@@ -76,9 +79,7 @@ func (c *toolsCommand) Run(s setting) error {
 	}
 	results.row("geometric mean", "", "", "", geometricMean(restRatios), geometricMean(mcpRatios))
 	results.Flush()
-	if c.question(w, g.overREST); !c.ReadsOnly {
-		c.appends(w, g.overREST, overMCP, peer)
-	}
+	c.question(w, g.overREST)
 	return nil
 }
 
@@ -95,8 +96,13 @@ func (c *toolsCommand) question(w workspace, overREST toolCaller) {
 
 const appendingAgents = 16
 
-func (c *toolsCommand) appends(w workspace, overREST, overMCP, peer toolCaller) {
+func (c *appendsCommand) Run(s setting) error {
+	w := openWorkspace(s)
 	defer w.removeScratch()
+	g := newGateway(s, w.rules())
+	defer g.remove()
+	g.start()
+	peer, overREST, overMCP := newService(c.SiyuanMCP, "").openMCP(), g.overREST, g.openMCP()
 	documents := make([]string, appendingAgents)
 	for i := range documents {
 		documents[i] = w.createScratch(fmt.Sprint("Log ", i), "start")
@@ -125,4 +131,5 @@ func (c *toolsCommand) appends(w workspace, overREST, overMCP, peer toolCaller) 
 		kernel, rest, mcp := median(rates[0]), median(rates[2]), median(rates[3])
 		results.row(fmt.Sprintf("%d agents, %d of the documents, a second", appendingAgents, spread), kernel, median(rates[1]), rest, mcp, rest/kernel, mcp/kernel)
 	}
+	return nil
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
 
-type widthCommand struct {
+type widthCommand struct{ jobChoice }
+
+type jobChoice struct {
 	Rounds int    `default:"9" help:"Calls of each kind to each contender. Writes get fewer."`
 	Only   string `placeholder:"REGEXP" help:"Time only the jobs whose names match."`
 }
@@ -62,6 +65,31 @@ func (w *width) endpoint(input string, rounds int, request call) {
 	}
 }
 
+func (w *width) command(label string, rounds int, line func() []string) {
+	if w.skips(label) {
+		return
+	}
+	w.results.row(label, interleave(rounds, func(int) {
+		command := w.gateway.command(line()...)
+		// doctor fails on a scratch kernel that has no snapshot key, and still does all its work.
+		if output, err := command.Output(); err != nil && (len(output) == 0 || command.Args[1] != "doctor") {
+			check(fmt.Errorf("%s: %v", label, err))
+		}
+	})[0], "", "", "")
+}
+
+// written is the part of a write's result that later jobs use.
+type written struct {
+	BlockIDs    []string `json:"block_ids"`
+	OperationID string   `json:"operation_id"`
+}
+
+// take uses up the last of a stock.
+func take(stock *[]string) (last string) {
+	last, *stock = (*stock)[len(*stock)-1], (*stock)[:len(*stock)-1]
+	return last
+}
+
 func same(arguments args) func() args { return func() args { return arguments } }
 
 func to(path string, arguments args) call { return func() (string, args) { return path, arguments } }
@@ -102,7 +130,8 @@ func (w *width) subjects() []subject {
 	return subjects
 }
 
-func (c *widthCommand) Run(s setting) error {
+// run starts a gateway for the jobs, and removes what they wrote.
+func (c jobChoice) run(s setting, jobs func(*width)) error {
 	w := &width{workspace: openWorkspace(s), rounds: c.Rounds, only: must(regexp.Compile(c.Only))}
 	defer w.removeScratch()
 	w.gateway = newGateway(s, w.rules())
@@ -110,16 +139,21 @@ func (c *widthCommand) Run(s setting) error {
 	w.gateway.start()
 	w.overMCP, w.results = w.gateway.openMCP(), newTable("median ms", "gateway", "over MCP", "kernel", "gateway / kernel")
 	defer w.results.Flush()
-
-	w.workspaceReads()
-	w.commands()
-	subjects := w.subjects()
-	for _, document := range subjects {
-		w.documentReads(document)
-	}
-	for _, document := range subjects {
-		w.documentWrites(document)
-	}
-	w.treeWrites(subjects[0])
+	jobs(w)
 	return nil
+}
+
+func (c *widthCommand) Run(s setting) error {
+	return c.run(s, func(w *width) {
+		w.workspaceReads()
+		w.commands()
+		subjects := w.subjects()
+		for _, document := range subjects {
+			w.documentReads(document)
+		}
+		for _, document := range subjects {
+			w.documentWrites(document)
+		}
+		w.treeWrites(subjects[0])
+	})
 }

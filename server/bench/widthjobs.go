@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -18,21 +17,20 @@ func (w *width) workspaceReads() {
 			return arguments
 		}, nil)
 	}
-	const counting = "SELECT type, count(*) FROM blocks GROUP BY type"
-	id := w.documents(1)[0]
+	id, terms := w.documents(2)[1], w.searchTerms()
 	byDocument := "SELECT * FROM blocks WHERE root_id = '" + id + "'"
 	w.tool("siyuan_discover", "", w.rounds, same(args{"query": "search notes"}), nil)
 	w.tool("get_document_tree", "all levels", w.rounds, same(args{"depth": 9}), nil)
 	w.tool("unified_search", "part of many words", w.rounds, same(args{"content": "ce"}), nil)
 	w.tool("get_backlinks", "", w.rounds, same(args{"document_id": id}), nil)
 	w.tool("query_sql", "one document", w.rounds, same(args{"stmt": byDocument}), to("/api/query/sql", args{"stmt": byDocument}))
-	w.endpoint("whole table", w.rounds, to("/api/query/sql", args{"stmt": counting}))
 	w.endpoint("", w.rounds, to("/api/system/version", args{}))
 	w.endpoint("", w.rounds, to("/api/notebook/lsNotebooks", args{}))
 	w.endpoint("", w.rounds, to("/api/filetree/listDocsByPath", args{"notebook": w.work, "path": "/"}))
-	w.endpoint("", w.rounds, to("/api/filetree/searchDocs", args{"k": word(100)}))
-	w.endpoint("rare", w.rounds, to("/api/search/fullTextSearchBlock", args{"query": word(5000)}))
-	w.endpoint("common", w.rounds, to("/api/search/fullTextSearchBlock", args{"query": word(3)}))
+	w.endpoint("", w.rounds, to("/api/filetree/searchDocs", args{"k": terms.titled[0]}))
+	w.endpoint("rare", w.rounds, to("/api/search/fullTextSearchBlock", args{"query": terms.rare[0]}))
+	w.endpoint("common", w.rounds, to("/api/search/fullTextSearchBlock", args{"query": terms.common[0]}))
+	w.endpoint("two words", w.rounds, to("/api/search/fullTextSearchBlock", args{"query": terms.common[1] + " " + terms.titled[0]}))
 	w.endpoint("", w.rounds, to("/api/ref/getBacklink2", args{"id": id, "k": "", "mk": ""}))
 	w.endpoint("", w.rounds, to("/api/tag/getTag", args{"ignoreMaxListHint": true}))
 	w.endpoint("", w.rounds, to("/api/bookmark/getBookmark", args{}))
@@ -42,14 +40,7 @@ func (w *width) workspaceReads() {
 
 func (w *width) commands() {
 	for _, line := range [][]string{{"version"}, {"notebooks"}, {"token", "list"}, {"audit", "--json"}, {"grant", w.reference, "R"}, {"doctor"}} {
-		if label := "gatewayd " + line[0]; !w.skips(label) {
-			w.results.row(label, interleave(w.rounds, func(int) {
-				// doctor fails on a scratch kernel that has no snapshot key, and still does all its work.
-				if output, err := w.gateway.command(line...).Output(); len(output) == 0 {
-					check(fmt.Errorf("%s: %v", label, err))
-				}
-			})[0], "", "", "")
-		}
+		w.command("gatewayd "+line[0], w.rounds, func() []string { return line })
 	}
 	if label := "/admin/v1/audit"; !w.skips(label) {
 		w.results.row(label, interleave(w.rounds, func(int) { newService(w.gateway.url, adminToken).get(label) })[0], "", "", "")
@@ -117,10 +108,6 @@ func (w *width) treeWrites(d subject) {
 	w.tool("append_to_daily_note", "", writeRounds, same(args{"notebook_id": w.work, "content": "today"}),
 		to("/api/block/appendDailyNoteBlock", args{"notebook": w.work, "dataType": "markdown", "data": "today"}))
 
-	type written struct {
-		BlockIDs    []string `json:"block_ids"`
-		OperationID string   `json:"operation_id"`
-	}
 	// Each of the three contenders uses up one a round, and one more to warm up.
 	var documents, blocks, operations []string
 	for range 3 * (writeRounds + 1) {
@@ -128,11 +115,6 @@ func (w *width) treeWrites(d subject) {
 			return decode[written](w.gateway.overREST("append_to_document", args{"document_id": d.id, "content": title()}))
 		}
 		documents, blocks, operations = append(documents, w.createScratch(title(), "text")), append(blocks, appended().BlockIDs...), append(operations, appended().OperationID)
-	}
-	take := func(stock *[]string) string {
-		last := (*stock)[len(*stock)-1]
-		*stock = slices.Delete(*stock, len(*stock)-1, len(*stock))
-		return last
 	}
 	w.tool("undo_operation", "an append", writeRounds, func() args { return args{"operation_id": take(&operations)} }, nil)
 	w.tool("delete_block", "", writeRounds, func() args { return args{"block_id": take(&blocks)} }, nil)
