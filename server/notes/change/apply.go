@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -20,7 +21,11 @@ import (
 // A dry run and a call that must wait for approval leave after the check.
 func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err error) {
 	needs := plan.allNeeds()
-	if err := op.Lock(ctx, needs...); err != nil {
+	early := Plan{Steps: slices.DeleteFunc(slices.Clone(plan.Steps), plan.checkedLate), Needs: plan.Needs}
+	if err := op.require(ctx, needs); err != nil {
+		return nil, err
+	}
+	if err := op.lock(ctx, early.allNeeds()); err != nil {
 		return nil, op.explain(err)
 	}
 	if op.approved && !op.Resuming {
@@ -28,7 +33,7 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 			return nil, err
 		}
 	}
-	due, err := op.check(ctx, plan.Steps)
+	due, err := op.check(ctx, plan)
 	if err != nil {
 		return nil, op.explain(err)
 	}
@@ -63,7 +68,7 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 		return nil, err
 	}
 	op.deleted.note(op.record)
-	if err := op.send(ctx, due, unsettled); err != nil {
+	if err := op.send(ctx, due, plan.checkedLate, unsettled); err != nil {
 		return nil, op.fail(err)
 	}
 	if plan.Then != nil {
@@ -74,8 +79,12 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 }
 
 // check gives the steps that have work to do.
-func (op *Operation) check(ctx context.Context, steps Steps) (due Steps, err error) {
-	for _, step := range steps {
+func (op *Operation) check(ctx context.Context, plan Plan) (due Steps, err error) {
+	for _, step := range plan.Steps {
+		if plan.checkedLate(step) {
+			due = append(due, step)
+			continue
+		}
 		switch err := step.Check(ctx, op); {
 		case err == nil:
 			due = append(due, step)
@@ -111,10 +120,19 @@ type sendFailure struct {
 }
 
 // send makes the steps. If one fails, it takes back those before it, and whatever that one has done.
-func (op *Operation) send(ctx context.Context, steps Steps, unsettled bool) *sendFailure {
+func (op *Operation) send(ctx context.Context, steps Steps, checkedLate func(Step) bool, unsettled bool) *sendFailure {
 	for i, step := range steps {
-		traces, err := op.sendStep(ctx, step)
+		var traces bool
+		var err error
+		if checkedLate(step) {
+			if err = op.Lock(ctx, step.Needs()...); err == nil {
+				err = step.Check(ctx, op)
+			}
+		}
 		if err == nil {
+			traces, err = op.sendStep(ctx, step)
+		}
+		if err == nil || errors.Is(err, ErrApplied) {
 			continue
 		}
 		failure, sent := &sendFailure{cause: err}, steps[:i]

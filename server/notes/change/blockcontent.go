@@ -42,7 +42,8 @@ func sameWords(sent, stored *ast.Node) bool {
 		}
 		return strings.Fields(document.Text(block))
 	}
-	return sent.Type == stored.Type && slices.Equal(words(sent), words(stored))
+	return sent.Type == stored.Type && sent.HeadingLevel == stored.HeadingLevel && document.Task(sent) == document.Task(stored) &&
+		slices.Equal(words(sent), words(stored))
 }
 
 // readsBack reports whether the kernel has stored the block that it was sent, with all inside it. stored is nil if it has none.
@@ -56,6 +57,16 @@ func readsBack(sent, stored *ast.Node) bool {
 	}
 	sent.InsertBefore(document.Clone(stored))
 	sent.Unlink()
+	return true
+}
+
+// isFiller reports whether a block holds nothing but empty paragraphs, as do those that keep a container from being empty during an edit.
+func isFiller(top *ast.Node) bool {
+	for block := range document.Blocks(top) {
+		if !document.IsContainer(block) && !document.IsEmpty(block) {
+			return false
+		}
+	}
 	return true
 }
 

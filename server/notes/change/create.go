@@ -45,8 +45,8 @@ type Create struct {
 	Tags      string          `json:"tags,omitzero"`
 	AllowTwin bool            `json:"allow_twin,omitzero"`
 
-	// found is set while Parent has been found under the present locks.
-	found bool
+	// foundIn is the round of locks under which Parent was found.
+	foundIn int
 }
 
 // Created is a document of a Create.
@@ -147,7 +147,7 @@ func (c *Create) findParent(ctx context.Context, op *Operation) error {
 		}
 		// Taking the parent's lock may have let go of the one on titles for a moment.
 		if err := op.Lock(ctx, c.Needs()...); err != nil || op.lockRounds == rounds {
-			c.found = true
+			c.foundIn = op.lockRounds
 			return err
 		}
 	}
@@ -170,7 +170,7 @@ func (c *Create) Needs() []Need {
 }
 
 func (c *Create) Check(ctx context.Context, op *Operation) error {
-	if !c.found {
+	if c.foundIn != op.lockRounds {
 		if op.Where(c.Parent) != c.Parent {
 			return ErrChanged
 		}

@@ -20,8 +20,8 @@ type Delete struct {
 	// NewParents were made for the document, outermost first. They go too if they are still empty.
 	NewParents []Created `json:"new_parents,omitzero"`
 
-	// current is set while Subtree is what has been read under the present locks.
-	current bool
+	// readIn is the round of locks under which Subtree was read.
+	readIn int
 }
 
 // Removed is a document that a deletion removes.
@@ -51,6 +51,7 @@ func (op *Operation) Delete(ctx context.Context, withChildren bool, ids ...strin
 	}
 	for _, step := range steps {
 		var bound []*ast.Node
+		step.readIn = op.lockRounds
 		step.Subtree, err = op.readSubtree(ctx, step.At, func(at upstream.Location, root *ast.Node) error {
 			if at != step.At && !withChildren {
 				return problem.New(problem.Conflict,
@@ -70,7 +71,6 @@ func (op *Operation) Delete(ctx context.Context, withChildren bool, ids ...strin
 		if err != nil {
 			return plan, nil, err
 		}
-		step.current = true
 		plan.Steps, plan.About = append(append(plan.Steps, rows...), step), steps[0].At
 		for _, file := range step.Files {
 			if at := file.under(step.At); op.Grant.Reads(at) {
@@ -94,7 +94,7 @@ func (d *Delete) Needs() []Need {
 
 func (d *Delete) Check(ctx context.Context, op *Operation) error {
 	switch now := op.Where(d.At); {
-	case d.current:
+	case d.readIn == op.lockRounds:
 		return nil
 	case now.Notebook == "":
 		return ErrApplied

@@ -159,8 +159,10 @@ func (e *Edit) Confirm(ctx context.Context, op *Operation) error {
 		return err
 	}
 	stored, missed := forestOf(roots...), 0
+	wanted := forestOf(e.after...)
+	isStray := func(block *ast.Node) bool { return wanted[block.ID] == nil }
 	for _, change := range e.Patch {
-		if !change.shows(stored[change.ID]) {
+		if block := stored[change.ID]; !change.shows(block) || change.Before == nil && slices.ContainsFunc(document.Children(block), isStray) {
 			missed++
 		}
 	}

@@ -62,7 +62,7 @@ func (u *Format1Undo) Check(ctx context.Context, op *Operation) error {
 		if err == nil && (len(subtree.Files) > 1 || subtree.Files[0].TitlePath != creation.TitlePath || format1Fingerprint(root) != u.Write.Left.Fingerprint) {
 			return ErrChanged
 		}
-		step, titles := &Delete{Subtree: subtree, current: true}, titlesOf(creation.TitlePath)
+		step, titles := &Delete{Subtree: subtree, readIn: op.lockRounds}, titlesOf(creation.TitlePath)
 		for _, title := range titles[len(titles)-1-creation.NewParents : len(titles)-1] {
 			step.NewParents = append(step.NewParents, Created{Title: title})
 		}

@@ -100,6 +100,10 @@ func (op *Operation) Lock(ctx context.Context, needs ...Need) error {
 	if err := op.require(ctx, needs); err != nil {
 		return err
 	}
+	return op.lock(ctx, needs)
+}
+
+func (op *Operation) lock(ctx context.Context, needs []Need) error {
 	// Adding to locks that are held could deadlock, so all are taken anew, and what was seen under them is forgotten.
 	if op.locked.add(locksFor(needs)) || op.places == nil {
 		op.unlock()

@@ -69,7 +69,7 @@ func newPatch(before, after []*ast.Node) (patch Patch) {
 			switch was := old[block.ID]; {
 			case was == nil:
 				change.Before, change.After.Content = nil, contentOf(block)
-			case !sameContent(was, block) || foldOf(was) != foldOf(block):
+			case !sameContent(was, block) || foldOf(was) != foldOf(block) || document.Subtype(was) != document.Subtype(block):
 				change.Before.Content, change.After.Content = contentOf(was), contentOf(block)
 			case inPlace[block.ID]:
 				continue
@@ -177,9 +177,11 @@ func (p Patch) apply(roots []*ast.Node, resuming bool) error {
 			placed = append(placed, change)
 		}
 	}
-	// Someone has put a block into one that is to go.
-	if slices.ContainsFunc(removed, func(block *ast.Node) bool { return len(document.Children(block)) > 0 }) {
-		return ErrChanged
+	// Someone has put a block into one that is to go. An interrupted edit may have left a blank one there itself.
+	for _, block := range removed {
+		if slices.ContainsFunc(document.Children(block), func(child *ast.Node) bool { return !resuming || !isFiller(child) }) {
+			return ErrChanged
+		}
 	}
 	slices.SortStableFunc(placed, func(a, b BlockChange) int { return cmp.Compare(a.After.Slot.Index, b.After.Slot.Index) })
 	for _, change := range placed {

@@ -15,7 +15,8 @@ import (
 
 // Plan is a write as a value.
 type Plan struct {
-	// Steps are all checked before the first is sent, so no step's Check may rely on an earlier step's work.
+	// Steps are all checked before the first is sent, so no step's Check may rely on an earlier step's work,
+	// but for those that checkedLate picks.
 	Steps Steps `json:"steps"`
 	// Needs is what the plan needs beyond its steps. Do adds the targets of the call.
 	Needs []Need `json:"needs,omitzero"`
@@ -120,6 +121,13 @@ func (p Plan) allNeeds() (needs []Need) {
 		seen[need] = true
 		return repeated
 	})
+}
+
+// checkedLate picks the steps that an undo can check only once those before them are made: database rows that went
+// with some blocks come back after them, and those blocks may be all that shows the database.
+func (p Plan) checkedLate(step Step) bool {
+	_, isRows := step.(*EditDatabase)
+	return isRows && p.Undoes != "" && step != p.Steps[0]
 }
 
 // inverse takes back the plan's steps, last first.

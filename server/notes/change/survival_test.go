@@ -194,3 +194,43 @@ func TestADiffShowsOnlyWhatChanges(t *testing.T) {
 	equal(t, "lines that go and come", fmt.Sprint(strings.Count(diff, "\n-line"), strings.Count(diff, "\n+line")), "67 67")
 	equal(t, "whether it names the document", strings.Contains(diff, "Work/a/plan"), true)
 }
+
+func TestABoundBlockKeepsItsRowUnlessItIsRemovedWithD(t *testing.T) {
+	w := servertest.NewWorld(t)
+	w.Allow(w.Reference, audit.Read|audit.Write)
+	made := w.Owner.CreateDatabase(w.Owner.CreateDoc(w.Reference, "/Tasks", "intro"))
+	id := w.Owner.CreateDoc(w.Work, "/plan", "start\n\nthe bound paragraph")
+	block := paragraph(t, w, id, "the bound")
+	w.Owner.BindRow(made.ID, block)
+	rows := func() int { return len(w.Owner.StoredDatabase(made.ID).Titles().Values) }
+
+	for tool, arguments := range map[string]args{
+		"update_block":    {"block_id": block, "content": "- the bound paragraph"},
+		"update_document": {"document_id": id, "content": "start\n\n- the bound paragraph"},
+	} {
+		written := call(t, w.Client, tool, arguments)
+		equal(t, "rows after "+tool, rows(), 1)
+		undo(t, w.Client, written).Want(http.StatusOK)
+		equal(t, "rows after undoing "+tool, rows(), 1)
+	}
+	for tool, arguments := range map[string]args{
+		"delete_block": {"block_id": block}, "update_document": {"document_id": id, "content": "start"}, "delete_document": {"document_id": id},
+	} {
+		w.Allow(w.Reference, audit.Read|audit.Write)
+		w.Tool(tool, arguments).Want(http.StatusForbidden, "missing D")
+		w.Allow(w.Reference, audit.Full)
+		written := call(t, w.Client, tool, arguments)
+		equal(t, "rows after "+tool, rows(), 0)
+		undo(t, w.Client, written).Want(http.StatusOK)
+		equal(t, "rows after undoing "+tool, rows(), 1)
+	}
+}
+
+func TestADeletedDocumentsDatabaseComesBack(t *testing.T) {
+	w := servertest.NewWorld(t)
+	id := w.Owner.CreateDoc(w.Work, "/Tasks", "intro")
+	made, child := w.Owner.CreateDatabase(id), w.Owner.CreateDoc(w.Work, "/Tasks/child", "")
+	w.Owner.BindRow(made.ID, child)
+	undo(t, w.Client, call(t, w.Client, "delete_document", args{"document_id": id, "with_children": true})).Want(http.StatusOK)
+	w.Tool("get_database", args{"block_id": made.BlockID}).Want(http.StatusOK, child)
+}
