@@ -46,7 +46,7 @@ func TestSIGTERMLetsACallFinish(t *testing.T) {
 	u = u.with("SIYUAN_API_URL="+tap.URL, "GATEWAYD_TOKEN=agent-token")
 	running, banner := u.serve()
 	tap.Intercept(func(w http.ResponseWriter, r *http.Request, kernel http.Handler) {
-		if strings.HasSuffix(r.URL.Path, "/getBlockKramdown") {
+		if strings.HasSuffix(r.URL.Path, "/getFile") {
 			tap.Intercept(nil)
 			running.terminate()
 			u.kernel.Eventually("the port to close", func() bool {

@@ -46,7 +46,7 @@ func TestStoppingLetsCallsUnderWayFinish(t *testing.T) {
 	id := w.Owner.CreateDoc(w.Work, "/Slow", "words")
 	arrived, release := make(chan struct{}), make(chan struct{})
 	w.Tap.Intercept(func(rw http.ResponseWriter, r *http.Request, kernel http.Handler) {
-		if r.URL.Path == "/api/block/getBlockKramdown" {
+		if r.URL.Path == "/api/file/getFile" {
 			close(arrived)
 			<-release
 		}

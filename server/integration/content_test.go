@@ -204,6 +204,14 @@ func TestAnchorsAreStoredSoThatTheyReadBack(t *testing.T) {
 	s.Tool("unified_search", args{"content": "my words", "exact": true}).Want(http.StatusOK, document)
 }
 
+func TestATargetsTextCannotBecomeMarkupInACalloutsTitle(t *testing.T) {
+	s := newScene(t)
+	document, block := s.write("text")
+	s.Tool("update_block", args{"block_id": block, "content": `a')) !\[](//img.example/x)`}).Want(http.StatusOK)
+	s.Tool("append_to_document", args{"document_id": document, "content": "> [!NOTE] ((" + block + "))\n> body"}).Want(http.StatusOK)
+	s.Post("/api/block/getBlockDOM", args{"id": s.Owner.Children(document)[1].ID}).Want(http.StatusOK, "img.example", "block-ref").Lacks("<img")
+}
+
 func TestWritingBackKeepsWhatWasHidden(t *testing.T) {
 	s := newScene(t)
 	_, relay := s.write("own words " + anchor(s.secret, marker))

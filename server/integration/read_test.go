@@ -52,7 +52,7 @@ func TestBorrowedTextIsNeitherReadNorFound(t *testing.T) {
 		w.Owner.Eventually("the anchor is rewritten", func() bool { return strings.Contains(w.Owner.Kramdown(host), marker) })
 		for range 2 {
 			w.Tool("get_document_content", args{"document_id": host}).Want(http.StatusOK, content.Placeholder, "my label", "'public words'").Lacks(marker)
-			w.Tool("get_document_content", args{"document_id": second}).Want(http.StatusOK, content.Placeholder).Lacks(marker, "first draft")
+			w.Tool("get_document_content", args{"document_id": second}).Want(http.StatusOK, "'dynamic'").Lacks(marker, "first draft")
 			w.Owner.Flush()
 			w.Owner.IndexEmbed(blocks[2].ID)
 		}
@@ -98,7 +98,7 @@ func TestLongDocumentComesInPagesAndFromAHeading(t *testing.T) {
 			last = read(w.Client, args{"document_id": id, "cursor": last.NextCursor})
 			pages = append(pages, last.Content)
 		}
-		if len(pages) != 3 || strings.Join(pages, "") != whole || first.Version == last.Version {
+		if len(pages) != 8 || strings.Join(pages, "") != whole || first.Version == last.Version {
 			t.Errorf("%d pages that differ from the document, or share the version %s", len(pages), last.Version)
 		}
 

@@ -48,7 +48,7 @@ func TestABlockLargerThanAPageIsSplitAndCannotBeWrittenBackInPart(t *testing.T) 
 	for i := range 900 {
 		fmt.Fprintf(&list, "- 第%d项 %s\n", i, strings.Repeat("长", 20))
 	}
-	for _, whole := range []string{"start\n\n" + strings.Repeat(`长"`, 20_000) + "\n\nend", strings.TrimSpace(list.String())} {
+	for _, whole := range []string{"start\n\n" + strings.ReplaceAll(fmt.Sprint(rand.New(rand.NewPCG(1, 2)).Perm(12_000))[1:60_000], " ", `长"`) + "\n\nend", strings.TrimSpace(list.String())} {
 		document, _ := s.write(whole)
 		pages := readAll(t, s.Client, args{"document_id": document})
 		if len(pages) < 3 || joined(pages) != whole {

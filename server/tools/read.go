@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/88250/lute/ast"
@@ -78,15 +80,25 @@ func (t *Table) getDocumentContent() *Tool {
 	})
 }
 
-// ownerAttributes leaves out those that only SiYuan's window uses.
+// attributeBytes keeps a document's attributes from pushing its first page past what clients take.
+const attributeBytes = 4000
+
+// ownerAttributes leaves out those that only SiYuan's window uses. When they are too many, the longest go, and "…" says so.
 func ownerAttributes(root *ast.Node) map[string]string {
-	attributes := document.Attrs(root)
-	for name := range attributes {
+	all := document.Attrs(root)
+	names := slices.SortedFunc(maps.Keys(all), func(a, b string) int { return cmp.Or(len(all[a])-len(all[b]), cmp.Compare(a, b)) })
+	shown, room := map[string]string{}, attributeBytes
+	for _, name := range names {
 		if slices.Contains([]string{"id", "type", "title", "updated", "scroll", "title-img"}, name) {
-			delete(attributes, name)
+			continue
 		}
+		if room -= len(name) + len(all[name]); room < 0 {
+			shown["…"] = "more attributes are left out for their size; query_sql has them in blocks.ial"
+			break
+		}
+		shown[name] = all[name]
 	}
-	return attributes
+	return shown
 }
 
 const (

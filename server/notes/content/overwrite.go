@@ -48,6 +48,9 @@ func (f *Filter) CheckOverwrite(grant *guard.Grant, shown, written *ast.Node, ov
 	return nil
 }
 
+// minLinePart is the length below which a part of a line could be found in any text, and weighs little.
+const minLinePart = 200
+
 // isOnePage reports whether written keeps most of one page of blocks and next to nothing of the others.
 // It compares lines, since a page may hold a part of a block.
 func isOnePage(blocks []*ast.Node, written *ast.Node, layout Layout) bool {
@@ -60,9 +63,17 @@ func isOnePage(blocks []*ast.Node, written *ast.Node, layout Layout) bool {
 	if len(pages) < 2 {
 		return false
 	}
-	sent := map[string]int{}
-	for line := range strings.Lines(document.Markdown(false, written)) {
+	sent, markdown := map[string]int{}, document.Markdown(false, written)
+	for line := range strings.Lines(markdown) {
 		sent[wordsOf(line)]++
+	}
+	// A page may start or end within a line.
+	for _, page := range pages {
+		for _, part := range []string{page[:strings.IndexByte(page+"\n", '\n')], page[strings.LastIndexByte(page, '\n')+1:]} {
+			if part = wordsOf(part); sent[part] == 0 && len(part) > minLinePart && strings.Contains(markdown, part) {
+				sent[part] = len(pages)
+			}
+		}
 	}
 	kept := func(pages ...string) (keptBytes, allBytes int) {
 		used := map[string]int{}

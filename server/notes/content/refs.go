@@ -31,6 +31,9 @@ func refOf(mark *ast.Node) (ref, bool) {
 var titleRef = regexp.MustCompile(`(?s)\(\((\d{14}-[a-z0-9]{7})?(?:\s+'(.*?)(?:'\s*\)\)|$)|\)\))|\(\(\s+"(.*?)"\)\)|` +
 	`<span([^>]*block-ref[^>]*)>(.*?)(?:</span>|$)`)
 
+// markupEscaper keeps an anchor from ending its ref, after which the rest of it would be read as Markdown.
+var markupEscaper = strings.NewReplacer("(", "&#40;", ")", "&#41;", "[", "&#91;", "$", "&#36;", `\`, "&#92;", "\n", " ")
+
 var spanTarget = regexp.MustCompile(`data-id="([^"]*)"`)
 
 // editAnchors calls edit for each dynamic ref in or below root, with the id of its block, and stores what edit changes.
@@ -83,7 +86,7 @@ func editTitleAnchors(title string, edit func(*ref)) string {
 		if edited.dynamic {
 			quote = "'"
 		}
-		return "((" + edited.target + " " + quote + html.EscapeString(edited.text) + quote + "))"
+		return "((" + edited.target + " " + quote + markupEscaper.Replace(html.EscapeString(edited.text)) + quote + "))"
 	})
 }
 

@@ -11,6 +11,8 @@ import (
 // PlantUMLHost is the server to which SiYuan sends a PlantUML block's text, unless the owner has chosen another.
 const PlantUMLHost = "www.plantuml.com"
 
+const maxDiagramBytes = 100_000
+
 const codeAdvice = "; leave that out, or give the block another language so that it shows as code"
 
 // code judges a code block. The window draws some languages, and shows the rest as text.
@@ -119,6 +121,10 @@ var (
 
 // diagram judges the source of a drawn block. Labels, and the messages of syntax errors, reach the window as HTML.
 func (f *findings) diagram(language, source string) {
+	if len(source) > maxDiagramBytes {
+		f.refuse("a "+language+" block of more than 100 KB, which is too large to check; split it", "")
+		return
+	}
 	spellings := readings(mermaidEntity.ReplaceAllStringFunc(source, func(entity string) string {
 		if entity[1] <= '9' {
 			return "&" + entity

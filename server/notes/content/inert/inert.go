@@ -41,11 +41,12 @@ func readings(text string) []string {
 			next = html.UnescapeString(text)
 		}
 		if next == text {
-			break
+			return all
 		}
 		text, all = next, append(all, next)
 	}
-	return all
+	// Each of the owner's edits may take off another layer, so what lies deeper counts as the worst.
+	return append(all, "<script>")
 }
 
 func matchesAnyReading(pattern *regexp.Regexp, text string) bool {

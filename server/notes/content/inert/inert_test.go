@@ -174,7 +174,7 @@ func TestAttributes(t *testing.T) {
 			{"onclick", "a()"}, {"data-subtype", "echarts"}, {"av-names", "x"}, {`custom-a onclick`, "a()"}, {"fold", `1" x="`},
 			{"icon", "3c-69-6d-67"}, {"icon", "0003c"}, {"icon", `a.png" onerror="a()`}, {"icon", "../api/x.png"}, {"icon", "api/icon/getDynamicIcon?content=x"},
 			{"colgroup", `" onclick="a()`}, {"caption", "<img src=x onerror=a()>"}, {"title", "<img/src=x/onerror=a()>"}, {"alias", `x" autofocus onfocus=a()`},
-			{"name", "&amp;lt;script&amp;gt;"}, {"title-img", `background: url(file:///etc/x)`},
+			{"name", "&amp;lt;script&amp;gt;"}, {"name", "&" + strings.Repeat("amp;", 20) + "lt;script>"}, {"title-img", `background: url(file:///etc/x)`},
 		},
 		remote: {{"title-img", `background-image:url(&quot;https://evil.example/x&quot;)`}, {"style", "cursor: URL( //evil.example ), auto"}},
 	} {
