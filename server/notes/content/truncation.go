@@ -3,6 +3,7 @@ package content
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/88250/lute/ast"
 
@@ -11,7 +12,9 @@ import (
 )
 
 // truncationMarker matches what MCP clients put in place of the part of a result that they leave out.
-var truncationMarker = regexp.MustCompile(`(?i)` + strings.Join([]string{
+var truncationMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + strings.Join(truncationMarkers, "|")) })
+
+var truncationMarkers = []string{
 	// …8454 tokens truncated… (Codex), ... [120 lines truncated] ... (Claude Code), ... [9,000 characters omitted] ... (Gemini CLI)
 	`(?:…|\.\.\.|\[)\s*[\[(]?\d[\d,]* (?:more )?(?:tokens|chars|characters|bytes|lines) (?:truncated|omitted)`,
 	// [... omitted 12 of 300 lines ...] and [... output truncated to fit 10240 bytes ...] (older Codex)
@@ -21,14 +24,14 @@ var truncationMarker = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`(?:…|\.\.\.)\s*[\[(](?:output )?truncated\b`,
 	`truncated output \(original token count`,
 	`tool output was too large and has been truncated`,
-}, "|"))
+}
 
 func markersIn(root *ast.Node) (markers []string) {
 	for block := range document.Blocks(root) {
 		if document.IsContainer(block) || !mentionsTruncation(block) {
 			continue
 		}
-		markers = append(markers, truncationMarker.FindAllString(document.Text(block)+document.Source(block), -1)...)
+		markers = append(markers, truncationMarker().FindAllString(document.Text(block)+document.Source(block), -1)...)
 	}
 	return markers
 }

@@ -1,7 +1,6 @@
 package inert
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -33,9 +32,9 @@ var attributeKinds = func() map[string]attributeKind {
 }()
 
 var (
-	customName = regexp.MustCompile(`^custom-[a-zA-Z0-9_-]+$`)
+	customName = pattern(`^custom-[a-zA-Z0-9_-]+$`)
 	// An icon is an emoji, its code points in hexadecimal, or a file in the emojis folder. Code points below 0x80 could spell a tag.
-	plainIcon = regexp.MustCompile(`^(?:[^\x00-\x7f]*|(?i:0*(?:23|2a|3[0-9]|[89a-f][0-9a-f]|[1-9a-f][0-9a-f]{2,5})(?:-|$))+|(?:[\p{L}\p{N}_ -]+/)*[\p{L}\p{N}_ -]+\.\w+)$`)
+	plainIcon = pattern(`^(?:[^\x00-\x7f]*|(?i:0*(?:23|2a|3[0-9]|[89a-f][0-9a-f]|[1-9a-f][0-9a-f]{2,5})(?:-|$))+|(?:[\p{L}\p{N}_ -]+/)*[\p{L}\p{N}_ -]+\.\w+)$`)
 )
 
 // Attribute judges an attribute of a block, a span or a document. The value is unescaped.
@@ -56,13 +55,13 @@ func (f *findings) attribute(name, value string) {
 	case styleAttribute:
 		f.style(value)
 	case iconAttribute:
-		if !plainIcon.MatchString(value) {
+		if !plainIcon().MatchString(value) {
 			f.refuse(`an icon that is not an emoji; give the emoji or its code point, such as "1f4d4"`, value)
 		}
 	case htmlAttribute:
 		f.html(value)
 	default:
-		if !customName.MatchString(name) {
+		if !customName().MatchString(name) {
 			f.refuse("an attribute that is neither SiYuan's own nor named custom-…, which the window could run", name+"="+value)
 		}
 	}
@@ -76,9 +75,9 @@ func isWord(value string) bool {
 }
 
 var (
-	styleURL      = regexp.MustCompile(`(?i)\burl\(\s*(?:"([^"'()\\]*)"|'([^"'()\\]*)'|([^"'()\\\s]*))\s*\)`)
-	styleFunction = regexp.MustCompile(`([\w-]+)\(`)
-	inertFunction = regexp.MustCompile(`(?i)^(?:var|calc|min|max|clamp|minmax|repeat|fit-content|rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color-mix|light-dark|` +
+	styleURL      = pattern(`(?i)\burl\(\s*(?:"([^"'()\\]*)"|'([^"'()\\]*)'|([^"'()\\\s]*))\s*\)`)
+	styleFunction = pattern(`([\w-]+)\(`)
+	inertFunction = pattern(`(?i)^(?:var|calc|min|max|clamp|minmax|repeat|fit-content|rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color-mix|light-dark|` +
 		`(?:-webkit-)?(?:repeating-)?(?:linear|radial|conic)-gradient|(?:translate|scale|rotate|skew)[xy]?|blur|drop-shadow)$`)
 )
 
@@ -86,13 +85,13 @@ var (
 func (f *findings) style(declarations string) {
 	all := readings(declarations)
 	last := all[len(all)-1]
-	for _, match := range styleURL.FindAllStringSubmatch(last, -1) {
+	for _, match := range styleURL().FindAllStringSubmatch(last, -1) {
 		f.load(match[1] + match[2] + match[3])
 	}
-	rest := styleURL.ReplaceAllString(last, " ")
+	rest := styleURL().ReplaceAllString(last, " ")
 	inert := !strings.ContainsAny(rest, `\<>=@{}&`) && !strings.Contains(rest, "/*")
-	for _, match := range styleFunction.FindAllStringSubmatch(rest, -1) {
-		inert = inert && inertFunction.MatchString(match[1])
+	for _, match := range styleFunction().FindAllStringSubmatch(rest, -1) {
+		inert = inert && inertFunction().MatchString(match[1])
 	}
 	if !inert {
 		f.refuse("a style that is not plain CSS; leave out escapes, comments and functions other than colours, sizes and gradients", declarations)
@@ -102,8 +101,8 @@ func (f *findings) style(declarations string) {
 // withoutLoads gives declarations with "none" in place of each url() that unwanted picks.
 func withoutLoads(declarations string, unwanted func(address string) bool) string {
 	all := readings(declarations)
-	return styleURL.ReplaceAllStringFunc(all[len(all)-1], func(function string) string {
-		if match := styleURL.FindStringSubmatch(function); unwanted(match[1] + match[2] + match[3]) {
+	return styleURL().ReplaceAllStringFunc(all[len(all)-1], func(function string) string {
+		if match := styleURL().FindStringSubmatch(function); unwanted(match[1] + match[2] + match[3]) {
 			return "none"
 		}
 		return function

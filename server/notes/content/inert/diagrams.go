@@ -1,7 +1,6 @@
 package inert
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -70,10 +69,10 @@ func (f *findings) chart(source string) {
 
 var (
 	// Tooltips are HTML, and a formatter can put a tag together from several strings.
-	chartTag      = regexp.MustCompile(`<(?:[^\s\d=]|$)`)
-	plainChartTag = regexp.MustCompile(`(?i)</?(?:br|b|i|u|em|strong|sub|sup|hr) ?/?>`)
-	imageOption   = regexp.MustCompile(`image|texture|environment|url|src`)
-	styleOption   = regexp.MustCompile(`css|colou?r$|^font|shadow|border|padding`)
+	chartTag      = pattern(`<(?:[^\s\d=]|$)`)
+	plainChartTag = pattern(`(?i)</?(?:br|b|i|u|em|strong|sub|sup|hr) ?/?>`)
+	imageOption   = pattern(`image|texture|environment|url|src`)
+	styleOption   = pattern(`css|colou?r$|^font|shadow|border|padding`)
 )
 
 func (f *findings) chartOption(key string, value any) {
@@ -91,15 +90,15 @@ func (f *findings) chartOption(key string, value any) {
 		}
 	case string:
 		f.text(value)
-		if chartTag.MatchString(plainChartTag.ReplaceAllString(value, "")) {
+		if chartTag().MatchString(plainChartTag().ReplaceAllString(value, "")) {
 			f.refuse("a chart with HTML in a string; write a space after <", "")
 		}
 		switch address, isImage := strings.CutPrefix(value, "image://"); {
-		case isImage || imageOption.MatchString(key):
+		case isImage || imageOption().MatchString(key):
 			f.load(address)
 		case strings.HasSuffix(key, "link"):
 			f.link(value)
-		case styleOption.MatchString(key):
+		case styleOption().MatchString(key):
 			f.style(value)
 		}
 	}
@@ -107,16 +106,16 @@ func (f *findings) chartOption(key string, value any) {
 
 var (
 	// Diagram languages embed JSON, YAML and CSS, each with escapes of its own.
-	diagramEscape = regexp.MustCompile(`\\(?:x|u|U)?0*([2-7][0-9a-fA-F]) ?|\\\r?\n\s*|\\|"(?:\s|/\*(?s:.*?)\*/|(?://|#).*\n)*\+(?:\s|/\*(?s:.*?)\*/|(?://|#).*\n)*"`)
-	mermaidEntity = regexp.MustCompile(`#(\d+;)|#([a-zA-Z]+;)`)
+	diagramEscape = pattern(`\\(?:x|u|U)?0*([2-7][0-9a-fA-F]) ?|\\\r?\n\s*|\\|"(?:\s|/\*(?s:.*?)\*/|(?://|#).*\n)*\+(?:\s|/\*(?s:.*?)\*/|(?://|#).*\n)*"`)
+	mermaidEntity = pattern(`#(\d+;)|#([a-zA-Z]+;)`)
 
-	diagramRuns = regexp.MustCompile(`(?im)(?:java|vb)script:\S|["'\s]on[a-z]{4,}\s*=\s*["']|@import|image-set\(|__proto__|securitylevel|dompurifyconfig|` +
+	diagramRuns = pattern(`(?im)(?:java|vb)script:\S|["'\s]on[a-z]{4,}\s*=\s*["']|@import|image-set\(|__proto__|securitylevel|dompurifyconfig|` +
 		`\bclick\s+\S+\s+call\s|^\s*(?:graph|flowchart)\b(?s:.*)^\s*click\s+\S+\s+\w+\s*(?:$|"[^h])|` +
 		`^\s*callback\s+\S+\s+"|\\(?:href|includegraphics|html[a-z]+)\b`)
 	// The address follows each of these. Whatever does not look like one is refused as one.
-	diagramLoad = regexp.MustCompile(`(?i)(?:\burl\(|!\[[^\]]*\]\(|[{,\n]\s*["']?img["']?\s*:|"icon"\s*:|\b(?:image|shapefile|stylesheet)"?\s*=)` +
+	diagramLoad = pattern(`(?i)(?:\burl\(|!\[[^\]]*\]\(|[{,\n]\s*["']?img["']?\s*:|"icon"\s*:|\b(?:image|shapefile|stylesheet)"?\s*=)` +
 		`\s*["']?([^\s"')]*)`)
-	diagramLink = regexp.MustCompile(`(?i)(?:(?:href|url)"?\s*=|:>)\s*["']?([^\s"'\[\]]*)`)
+	diagramLink = pattern(`(?i)(?:(?:href|url)"?\s*=|:>)\s*["']?([^\s"'\[\]]*)`)
 )
 
 // diagram judges the source of a drawn block. Labels, and the messages of syntax errors, reach the window as HTML.
@@ -125,34 +124,34 @@ func (f *findings) diagram(language, source string) {
 		f.refuse("a "+language+" block of more than 100 KB, which is too large to check; split it", "")
 		return
 	}
-	spellings := readings(mermaidEntity.ReplaceAllStringFunc(source, func(entity string) string {
+	spellings := readings(mermaidEntity().ReplaceAllStringFunc(source, func(entity string) string {
 		if entity[1] <= '9' {
 			return "&" + entity
 		}
 		return "&" + entity[1:]
 	}))
-	decoded := diagramEscape.ReplaceAllStringFunc(spellings[len(spellings)-1], func(escape string) string {
-		if code, err := strconv.ParseUint(diagramEscape.FindStringSubmatch(escape)[1], 16, 7); err == nil {
+	decoded := diagramEscape().ReplaceAllStringFunc(spellings[len(spellings)-1], func(escape string) string {
+		if code, err := strconv.ParseUint(diagramEscape().FindStringSubmatch(escape)[1], 16, 7); err == nil {
 			return string(rune(code))
 		}
 		return ""
 	})
 	for _, spelling := range append(append(spellings, source), readings(decoded)...) {
-		if activeInElement.MatchString(spelling) || diagramRuns.MatchString(spelling) {
+		if activeInElement().MatchString(spelling) || diagramRuns().MatchString(spelling) {
 			f.refuse("a "+language+" block with a script, a callback or HTML attributes in it"+codeAdvice, "")
 			return
 		}
 	}
-	for _, match := range diagramLoad.FindAllStringSubmatch(decoded, -1) {
-		if address := match[1]; webAddress.MatchString(address) || strings.HasPrefix(address, "assets/") {
+	for _, match := range diagramLoad().FindAllStringSubmatch(decoded, -1) {
+		if address := match[1]; webAddress().MatchString(address) || strings.HasPrefix(address, "assets/") {
 			f.load(address)
 		} else if !strings.HasPrefix(address, "#") {
 			f.refuse("a "+language+" block that loads a file from an address that is neither an asset nor http(s)"+codeAdvice, "")
 		}
 	}
 	if language == "graphviz" || language == "flowchart" {
-		for _, match := range diagramLink.FindAllStringSubmatch(decoded, -1) {
-			if !linkScheme.MatchString(match[1]) {
+		for _, match := range diagramLink().FindAllStringSubmatch(decoded, -1) {
+			if !linkScheme().MatchString(match[1]) {
 				f.refuse("a "+language+" block with a link that is not http(s)"+codeAdvice, "")
 			}
 		}
@@ -161,17 +160,17 @@ func (f *findings) diagram(language, source string) {
 
 var (
 	// The window lets a formula make links, images and attributes.
-	formulaRuns = regexp.MustCompile(`\\(?:href|url|includegraphics|html[A-Z][a-z]+)(?:[^a-zA-Z]|$)`)
+	formulaRuns = pattern(`\\(?:href|url|includegraphics|html[A-Z][a-z]+)(?:[^a-zA-Z]|$)`)
 	// It also shows a formula's error as HTML, and these commands can spell a tag in one.
-	formulaMacro = regexp.MustCompile(`\\(?:[gex]?def|(?:future)?let|(?:new|renew|provide)command|expandafter|noexpand|TextOrMath)(?:[^a-zA-Z]|$)|\\@|(?:^|[^\\])%`)
-	formulaChar  = regexp.MustCompile(`\\@?char(?:[^a-zA-Z]|$)`)
+	formulaMacro = pattern(`\\(?:[gex]?def|(?:future)?let|(?:new|renew|provide)command|expandafter|noexpand|TextOrMath)(?:[^a-zA-Z]|$)|\\@|(?:^|[^\\])%`)
+	formulaChar  = pattern(`\\@?char(?:[^a-zA-Z]|$)`)
 )
 
 func (f *findings) formula(source string) {
 	for _, reading := range readings(source) {
 		mayMakeTag := strings.Contains(reading, "<") && strings.Contains(reading, ">")
-		if formulaRuns.MatchString(reading) || formulaChar.MatchString(reading) && strings.Contains(reading, `\begin`) ||
-			mayMakeTag && (activeInElement.MatchString(reading) || formulaMacro.MatchString(reading)) {
+		if formulaRuns().MatchString(reading) || formulaChar().MatchString(reading) && strings.Contains(reading, `\begin`) ||
+			mayMakeTag && (activeInElement().MatchString(reading) || formulaMacro().MatchString(reading)) {
 			f.refuse(`a formula that could make a link, an image or HTML; leave out \href, \url, \includegraphics and \html…, and write < and > as \lt and \gt`, source)
 			return
 		}

@@ -3,7 +3,6 @@ package inert
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ var inertHTMLAttributes = strings.Fields(`align allow allowfullscreen alt autopl
 	referrerpolicy rel rowspan sandbox scope scrolling size span spellcheck start target title type valign value width`)
 
 // A name such as "String" in List<String> is no element of HTML's, and a browser ignores it.
-var activeElement = regexp.MustCompile(`[-:]|^(?:script|style|svg|math|template|textarea|title|xmp|plaintext|no(?:script|embed|frames)|` +
+var activeElement = pattern(`[-:]|^(?:script|style|svg|math|template|textarea|title|xmp|plaintext|no(?:script|embed|frames)|` +
 	`select|frameset|object|embed|applet|form|base|link|meta|webview)$`)
 
 const htmlAdvice = "; use plain formatting tags, or put the HTML in a code block"
@@ -64,7 +63,7 @@ func (f *findings) tags(source string) {
 			inFrame = false
 		// A comment, a frame's content and an unfinished tag are where parsers differ.
 		case kind != html.TextToken || inFrame:
-			if activeInElement.MatchString(raw) {
+			if activeInElement().MatchString(raw) {
 				f.refuse("HTML with an unfinished or hidden tag"+htmlAdvice, raw)
 			}
 		}
@@ -75,7 +74,7 @@ func (f *findings) tags(source string) {
 }
 
 func (f *findings) element(tag html.Token) {
-	if !slices.Contains(inertElements, tag.Data) && (len(tag.Attr) > 0 || activeElement.MatchString(tag.Data)) {
+	if !slices.Contains(inertElements, tag.Data) && (len(tag.Attr) > 0 || activeElement().MatchString(tag.Data)) {
 		f.refuse("the HTML element <"+shorten(tag.Data)+">, which could run"+htmlAdvice, "")
 	}
 	for _, attribute := range tag.Attr {

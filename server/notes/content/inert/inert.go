@@ -6,7 +6,9 @@ import (
 	"html"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Hazard is one thing in a note that is more than text.
@@ -17,6 +19,11 @@ type Hazard struct {
 	Source string
 	// Host is set if the only fault is that the window loads Source from that host.
 	Host string
+}
+
+// pattern compiles on first use, so that a daemon that only reads does not hold it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // findings collects the hazards of one piece of a note.
@@ -49,27 +56,15 @@ func readings(text string) []string {
 	return append(all, "<script>")
 }
 
-func matchesAnyReading(pattern *regexp.Regexp, text string) bool {
-	if !strings.ContainsAny(text, `<"&`) {
-		return false
-	}
-	for _, reading := range readings(text) {
-		if pattern.MatchString(reading) {
-			return true
-		}
-	}
-	return false
-}
-
 const (
 	activeAttribute = `(?:on[a-z]{3,}|style|[a-z]*src[a-z]*|(?:xlink:)?href|data(?:-[\w-]+)?|background|poster|content|(?:form)?action|attributename|aria-label)\s*=`
 	activeTag       = `<(?:script|style)[\s/>]|<[a-z](?:[^>]|"[^"]*"|'[^']*')*[\s/"']` + activeAttribute
 )
 
 var (
-	activeInElement = regexp.MustCompile(`(?is)` + activeTag)
+	activeInElement = pattern(`(?is)` + activeTag)
 	// Inside an attribute, a double quote does what a tag's start does in an element.
-	activeAnywhere = regexp.MustCompile(`(?is)` + activeTag + `|"(?:.*[\s/"'])?` + activeAttribute)
+	activeAnywhere = pattern(`(?is)` + activeTag + `|"(?:.*[\s/"'])?` + activeAttribute)
 )
 
 // Text judges a plain value, such as a title or a memo. The window puts some of these into HTML unescaped.
@@ -80,28 +75,28 @@ func Text(value string) []Hazard {
 }
 
 func (f *findings) text(value string) {
-	if matchesAnyReading(activeAnywhere, value) {
+	if strings.ContainsAny(value, `<"&`) && slices.ContainsFunc(readings(value), activeAnywhere().MatchString) {
 		f.refuse("text that SiYuan's window would read as HTML which runs or loads something; leave out the tag or the attribute", value)
 	}
 }
 
 var (
-	schemePattern = regexp.MustCompile(`^[^/?#]*:`)
-	linkScheme    = regexp.MustCompile(`(?i)^(?:https?://|//|mailto:|tel:|siyuan://blocks/)`)
-	webAddress    = regexp.MustCompile(`(?i)^(?:https?:)?//`)
-	rasterData    = regexp.MustCompile(`^data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]*$`)
-	dotSegment    = regexp.MustCompile(`(?i)(?:^|/|%2f|%5c)(?:\.|%2e){2}`)
+	schemePattern = pattern(`^[^/?#]*:`)
+	linkScheme    = pattern(`(?i)^(?:https?://|//|mailto:|tel:|siyuan://blocks/)`)
+	webAddress    = pattern(`(?i)^(?:https?:)?//`)
+	rasterData    = pattern(`^data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]*$`)
+	dotSegment    = pattern(`(?i)(?:^|/|%2f|%5c)(?:\.|%2e){2}`)
 )
 
 // isPlainPath reports whether address names a file on the kernel's origin. With a query it could be
 // /api/network/proxy, which serves any host's content from that origin.
 func isPlainPath(address string) bool {
-	if schemePattern.MatchString(address) || strings.HasPrefix(address, "//") ||
+	if schemePattern().MatchString(address) || strings.HasPrefix(address, "//") ||
 		strings.ContainsFunc(address, func(r rune) bool { return r < ' ' || r == '\\' }) {
 		return false
 	}
 	if strings.HasPrefix(address, "assets/") {
-		return !dotSegment.MatchString(address)
+		return !dotSegment().MatchString(address)
 	}
 	return !strings.Contains(address, "?")
 }
@@ -116,7 +111,7 @@ func Link(address string) []Hazard {
 func (f *findings) link(address string) {
 	f.text(address)
 	for _, reading := range readings(address) {
-		if reading = strings.TrimSpace(reading); !linkScheme.MatchString(reading) && !isPlainPath(reading) {
+		if reading = strings.TrimSpace(reading); !linkScheme().MatchString(reading) && !isPlainPath(reading) {
 			f.refuse("a link that could start a program; links may use http, https, mailto, tel, siyuan://blocks/ or assets/", address)
 			return
 		}
@@ -131,7 +126,7 @@ func Load(address string) []Hazard {
 }
 
 func (f *findings) load(address string) {
-	if rasterData.MatchString(address) {
+	if rasterData().MatchString(address) {
 		return
 	}
 	f.text(address)
@@ -150,19 +145,19 @@ func (f *findings) load(address string) {
 	}
 }
 
-var plainHost = regexp.MustCompile(`^[\p{L}\p{N}_.:-]+$`)
+var plainHost = pattern(`^[\p{L}\p{N}_.:-]+$`)
 
 // hostOf gives the host of a web address, or nothing if a browser might read another one.
 func hostOf(address string) string {
-	if !webAddress.MatchString(address) {
+	if !webAddress().MatchString(address) {
 		return ""
 	}
-	authority := webAddress.ReplaceAllString(address, "")
+	authority := webAddress().ReplaceAllString(address, "")
 	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
 		authority = authority[:end]
 	}
 	parsed, err := url.Parse("//" + authority)
-	if err != nil || parsed.User != nil || !plainHost.MatchString(parsed.Hostname()) {
+	if err != nil || parsed.User != nil || !plainHost().MatchString(parsed.Hostname()) {
 		return ""
 	}
 	return strings.ToLower(parsed.Hostname())

@@ -1,7 +1,6 @@
 package inert
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +28,8 @@ var plainNodes = func() (plain [ast.NodeTypeMaxVal]bool) {
 var markTypes = strings.Fields("a block-ref code em file-annotation-ref inline-math inline-memo kbd mark s strong sub sup tag text u")
 
 var (
-	tagStart  = regexp.MustCompile(`<(?:[a-zA-Z/!?]|[^\x00-\x7f])`)
-	lineBreak = regexp.MustCompile(`<br ?/?>`)
+	tagStart  = pattern(`<(?:[a-zA-Z/!?]|[^\x00-\x7f])`)
+	lineBreak = pattern(`<br ?/?>`)
 )
 
 // Node judges one node without its children. A callout's title is Markdown, which the caller parses and judges too.
@@ -115,7 +114,7 @@ func (f *findings) mark(node *ast.Node) {
 
 // unescaped judges a field that lute prints into an element as it is.
 func (f *findings) unescaped(field string) {
-	if strings.Contains(field, "<") && tagStart.MatchString(lineBreak.ReplaceAllString(field, "")) {
+	if strings.Contains(field, "<") && tagStart().MatchString(lineBreak().ReplaceAllString(field, "")) {
 		f.refuse("formatted text that SiYuan would store as HTML; put it in a code span", field)
 	}
 }
