@@ -207,9 +207,15 @@ func TestAnchorsAreStoredSoThatTheyReadBack(t *testing.T) {
 func TestATargetsTextCannotBecomeMarkupInACalloutsTitle(t *testing.T) {
 	s := newScene(t)
 	document, block := s.write("text")
-	s.Tool("update_block", args{"block_id": block, "content": `a')) !\[](//img.example/x)`}).Want(http.StatusOK)
-	s.Tool("append_to_document", args{"document_id": document, "content": "> [!NOTE] ((" + block + "))\n> body"}).Want(http.StatusOK)
-	s.Post("/api/block/getBlockDOM", args{"id": s.Owner.Children(document)[1].ID}).Want(http.StatusOK, "img.example", "block-ref").Lacks("<img")
+	s.Tool("update_block", args{"block_id": block, "content": `a)) !\[](//img.example/x) "b" \</span>\<img src=x>`}).Want(http.StatusOK)
+	s.Tool("append_to_document", args{"document_id": document, "content": "> [!NOTE] " + anchor(block, block) + "\n> body"}).Want(http.StatusOK)
+	var stored struct {
+		DOM string `json:"dom"`
+	}
+	s.Owner.Call("/api/block/getBlockDOM", args{"id": s.Owner.Children(document)[1].ID}, &stored)
+	if !strings.Contains(stored.DOM, "img.example") || strings.Contains(stored.DOM, "<img") {
+		t.Errorf("the window gets %s", stored.DOM)
+	}
 }
 
 func TestWritingBackKeepsWhatWasHidden(t *testing.T) {

@@ -31,8 +31,8 @@ func refOf(mark *ast.Node) (ref, bool) {
 var titleRef = regexp.MustCompile(`(?s)\(\((\d{14}-[a-z0-9]{7})?(?:\s+'(.*?)(?:'\s*\)\)|$)|\)\))|\(\(\s+"(.*?)"\)\)|` +
 	`<span([^>]*block-ref[^>]*)>(.*?)(?:</span>|$)`)
 
-// markupEscaper keeps an anchor from ending its ref, after which the rest of it would be read as Markdown.
-var markupEscaper = strings.NewReplacer("(", "&#40;", ")", "&#41;", "[", "&#91;", "$", "&#36;", `\`, "&#92;", "\n", " ")
+// anchorEscaper spells an anchor in a title as the kernel does.
+var anchorEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&apos;", "\n", " ")
 
 var spanTarget = regexp.MustCompile(`data-id="([^"]*)"`)
 
@@ -82,11 +82,14 @@ func editTitleAnchors(title string, edit func(*ref)) string {
 		if edit(&edited); edited == found {
 			return written
 		}
-		quote := `"`
-		if edited.dynamic {
-			quote = "'"
+		// Only a stored title has refs in brackets: written content is parsed until they are spans.
+		if parts[4] == "" {
+			return "((" + edited.target + " '" + anchorEscaper.Replace(edited.text) + "'))"
 		}
-		return "((" + edited.target + " " + quote + markupEscaper.Replace(html.EscapeString(edited.text)) + quote + "))"
+		if !edited.dynamic {
+			parts[4] = strings.Replace(parts[4], `data-subtype="d"`, `data-subtype="s"`, 1)
+		}
+		return "<span" + parts[4] + ">" + anchorEscaper.Replace(edited.text) + "</span>"
 	})
 }
 
