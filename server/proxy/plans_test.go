@@ -350,6 +350,16 @@ func TestTagsWithSpecialCharactersAreRenamedInOneNotebookAndBack(t *testing.T) {
 	}
 }
 
+func TestADocumentsOwnTagIsRenamedAfterItsBodyWasEdited(t *testing.T) {
+	w := newWorld(t)
+	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": w.workDoc, "attrs": args{"tags": "draft"}}, nil)
+	w.Owner.UpdateBlock(w.plain, "edited")
+	w.Tool("batch_replace_tag", args{"old_tag": "draft", "new_tag": "final", "notebook_id": w.Work}).Want(http.StatusOK, `"changed_documents":1`)
+	if !w.stored(w.workDoc, `tags="final"`) {
+		t.Errorf("the document reads %s", w.Owner.Kramdown(w.workDoc))
+	}
+}
+
 func TestAnEchoNamesWhatWasWritten(t *testing.T) {
 	w := newWorld(t)
 	var echo []struct {
@@ -427,4 +437,15 @@ func TestADuplicateIsIndexedWithNewIDsAndItsOwnRefs(t *testing.T) {
 		t.Errorf("the copy reads %s", w.Owner.Kramdown(made.ID))
 	}
 	w.ok("query/sql", args{"stmt": "SELECT subtype FROM blocks WHERE type = 'l' AND root_id = '" + made.ID + "'"}).Want(http.StatusOK, `"subtype":"u"`)
+}
+
+func TestAllRefsAreTransferredAndGetTheNewTargetsText(t *testing.T) {
+	w := newWorld(t)
+	linking := w.Owner.CreateDoc(w.Reference, "/Linking", "(("+w.heading+" 'Goals')) (("+w.heading+` "own words"))`)
+	transfer := args{"fromID": w.heading, "toID": w.workDoc}
+	w.refused(http.StatusForbidden, "block/transferBlockRef", transfer, "refIDs")
+	w.allowEverywhere(audit.Full)
+	if w.ok("block/transferBlockRef", transfer); !w.stored(linking, "(("+w.workDoc+" 'Plan')) (("+w.workDoc+` "own words"))`) {
+		t.Errorf("the refs read %s", w.Owner.Kramdown(linking))
+	}
 }

@@ -225,7 +225,7 @@ func TestASecondHandAnchorDoesNotOutliveItsHiding(t *testing.T) {
 		for _, target := range []string{paragraph, item, list} {
 			w.ok("block/appendBlock", markdown("(("+w.plain+" 'x'))", args{"parentID": copying}))
 			blocks := w.Owner.Children(copying)
-			w.ok("block/transferBlockRef", args{"fromID": w.plain, "toID": target, "refIDs": []string{blocks[len(blocks)-1].ID}, "reloadUI": false})
+			w.Owner.Call("/api/block/transferBlockRef", args{"fromID": w.plain, "toID": target, "refIDs": []string{blocks[len(blocks)-1].ID}, "reloadUI": false}, nil)
 		}
 		if !w.stored(copying, secret) {
 			t.Fatalf("the kernel copied nothing: %s", w.Owner.Kramdown(copying))

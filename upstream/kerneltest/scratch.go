@@ -62,6 +62,14 @@ func (k *Kernel) ownNotebooks() []Notebook {
 
 func (k *Kernel) removeOwnNotebooks() {
 	k.t.Helper()
+	// After an edit the kernel indexes a document's own tags with no notebook, and would leave them behind for the next test.
+	var tagged []Block
+	k.Flush()
+	k.Query("SELECT DISTINCT root_id AS id FROM spans WHERE box = '' LIMIT 999", &tagged)
+	for _, document := range tagged {
+		k.Raw("/api/attr/setBlockAttrs", Args{"id": document.ID, "attrs": Args{"tags": ""}})
+	}
+	k.Flush()
 	// A rollback still under way can bring a notebook back, and the index drops rows late.
 	k.Eventually("the test's notebooks are gone", func() bool {
 		notebooks := k.ownNotebooks()

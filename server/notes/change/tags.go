@@ -65,16 +65,16 @@ func (op *Operation) PlanTags(ctx context.Context, change TagChange) (plan Plan,
 	for _, label := range []string{change.Old, html.EscapeHTMLStr(change.Old), html.EscapeAttrVal(change.Old)} {
 		spellings = append(spellings, "instr(content || '/', "+sqlscope.Literal(label+"/")+") = 1")
 	}
-	condition := "instr(type, 'tag') AND (" + strings.Join(spellings, " OR ") + ")"
-	if change.Notebook != "" {
-		condition += " AND box = " + sqlscope.Literal(change.Notebook)
-	}
-	candidates, err := op.documentsIn(ctx, "SELECT root_id FROM spans WHERE "+condition)
+	candidates, err := op.documentsIn(ctx, "SELECT root_id FROM spans WHERE instr(type, 'tag') AND ("+strings.Join(spellings, " OR ")+")")
 	if err != nil {
 		return plan, result, err
 	}
 	var places []upstream.Location
 	for _, one := range candidates {
+		// The spans cannot tell: after an edit, the kernel indexes a document's own tags with no notebook.
+		if change.Notebook != "" && one.Notebook != change.Notebook {
+			continue
+		}
 		if !one.locked() && op.Grant.At(one.Location).Has(audit.Write) {
 			places = append(places, one.Location)
 		} else if op.Grant.Reads(one.Location) && len(result.Skipped) < maxSkippedListed {
