@@ -360,6 +360,16 @@ func TestADocumentsOwnTagIsRenamedAfterItsBodyWasEdited(t *testing.T) {
 	}
 }
 
+func TestUndoingAFoldLeavesFoldedWhatWasBefore(t *testing.T) {
+	w := newWorld(t)
+	w.ok("block/foldBlock", args{"id": w.plain})
+	before := w.state(w.Work)
+	w.undo(w.ok("block/foldBlock", args{"id": w.heading})).Want(http.StatusOK)
+	if after := w.state(w.Work); after != before || !w.stored(w.plain, `fold="1"`) || w.stored(w.workDoc, "heading-fold") {
+		t.Errorf("the document reads %s", w.Owner.Kramdown(w.workDoc))
+	}
+}
+
 func TestAnEchoNamesWhatWasWritten(t *testing.T) {
 	w := newWorld(t)
 	var echo []struct {

@@ -134,51 +134,13 @@ func splitTags(list string) (labels []string) {
 	return labels
 }
 
-// PlanFold plans to fold or unfold a block that is a target of the call. A heading takes its section along.
-func (op *Operation) PlanFold(ctx context.Context, blockID string, folded bool) (Plan, error) {
-	step := &SetAttributes{At: op.Grant.Location(blockID)}
-	if step.At.DocumentID() == blockID {
-		return Plan{}, problem.Invalid("%s is a document, which cannot be folded", blockID)
-	}
-	if err := op.Lock(ctx, step.Needs()...); err != nil {
-		return Plan{}, err
-	}
-	tree, err := op.Tree(ctx, step.At)
-	if err != nil {
-		return Plan{}, err
-	}
-	block, value := document.Find(tree, blockID), ""
-	if block == nil {
-		return Plan{}, ErrChanged
-	}
-	if folded {
-		value = "1"
-	}
-	step.set(block, "fold", value)
-	if block.Type != ast.NodeHeading {
-		return Of(step), nil
-	}
-	// A heading that is hidden under a folded one can only be unfolded with that one.
-	for above := block.Previous; !folded && above != nil && block.IALAttr("heading-fold") != ""; above = above.Previous {
-		if above.Type == ast.NodeHeading && above.HeadingLevel < block.HeadingLevel {
-			block = above
-			step.set(block, "fold", "")
-		}
-	}
-	for _, top := range document.Section(block)[1:] {
-		for inner := range document.Blocks(top) {
-			step.set(inner, "fold", value)
-			step.set(inner, "heading-fold", value)
-		}
-	}
-	return Of(step), nil
-}
-
 // SetAttributes is the step that changes attributes within one document.
 type SetAttributes struct {
 	At upstream.Location `json:"at"`
 	// Blocks has the changes by block id and attribute name.
 	Blocks map[string]map[string]ValueChange `json:"blocks"`
+	// Heading is set when the step folds or unfolds that heading's section.
+	Heading string `json:"heading,omitzero"`
 	// Unlocks marks the undo of a write that locked the document. No other write may touch a locked one.
 	Unlocks bool `json:"unlocks,omitzero"`
 }
@@ -257,7 +219,10 @@ func (s *SetAttributes) Send(ctx context.Context, op *Operation) error {
 			values[id][name] = change.To
 		}
 	}
-	return op.Kernel.SetAttributes(ctx, s.At.DocumentID(), values)
+	if s.Heading == "" {
+		return op.Kernel.SetAttributes(ctx, s.At.DocumentID(), values)
+	}
+	return s.sendFold(ctx, op, values)
 }
 
 func (s *SetAttributes) Confirm(ctx context.Context, op *Operation) error {
@@ -269,7 +234,7 @@ func (s *SetAttributes) Confirm(ctx context.Context, op *Operation) error {
 }
 
 func (s *SetAttributes) Inverse() []Step {
-	back := &SetAttributes{At: s.At, Unlocks: s.Blocks[s.At.DocumentID()][lockedAttribute].To == "true"}
+	back := &SetAttributes{At: s.At, Heading: s.Heading, Unlocks: s.Blocks[s.At.DocumentID()][lockedAttribute].To == "true"}
 	for id, changes := range s.Blocks {
 		for name, change := range changes {
 			back.add(id, name, ValueChange{From: change.To, To: change.From})
