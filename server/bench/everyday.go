@@ -149,7 +149,9 @@ func (w *width) approval() {
 	for range 2 * (writeRounds + 1) {
 		hold()
 	}
-	w.tool("append_to_document", "held for approval", writeRounds, line, nil)
+	if label := "append_to_document, held for approval"; !w.skips(label) {
+		w.results.row(label, interleave(writeRounds, func(int) { hold() })[0], "", "", "")
+	}
 	w.command("gatewayd approvals", w.rounds, func() []string { return []string{"approvals"} })
 	w.command("gatewayd approve", writeRounds, func() []string { return []string{"approve", take(&held)} })
 	w.command("gatewayd reject", writeRounds, func() []string { return []string{"reject", take(&held)} })

@@ -64,7 +64,7 @@ func TestHiddenTextNeitherMatchesNorMakesAWordCommon(t *testing.T) {
 	before := wantFirst(t, w, "okapi tapir", "partial", "an okapi").contents()
 
 	lender := w.Owner.Children(w.Owner.CreateDoc(w.Private, "/Zoo", strings.Repeat("okapi quagga\n\n", 30)))[0].ID
-	w.Owner.CreateDoc(w.Work, "/Borrows", strings.Repeat("see (("+lender+" 'okapi quagga'))\n\n", 30))
+	w.Owner.CreateDoc(w.Work, "/Borrows", strings.Repeat("a tapir (("+lender+" 'okapi quagga'))\n\n", 130))
 	w.Owner.CreateDoc(w.Work, "/Under", "## (("+lender+" 'okapi quagga'))\n\nbelow")
 	w.Owner.Flush()
 	if after := find(w.Client, "unified_search", args{"content": "okapi tapir"}).contents(); !slices.Equal(before, after) {
@@ -73,6 +73,13 @@ func TestHiddenTextNeitherMatchesNorMakesAWordCommon(t *testing.T) {
 	wantContents(t, w, args{"content": "okapi", "limit": 2}, "an okapi")
 	wantContents(t, w, args{"content": "quagga"})
 	wantContents(t, w, args{"content": "where is the quagga?"})
+}
+
+func TestRarityCountsBlocksWithLinksToo(t *testing.T) {
+	w := servertest.NewWorld(t)
+	w.Owner.CreateDoc(w.Work, "/Links", "an okapi `a`\n\n"+strings.Repeat("tapir and tapir `b`\n\n", 20))
+	w.Owner.Flush()
+	wantFirst(t, w, "okapi tapir", "partial", "an okapi a")
 }
 
 func TestSearchFindsLabelsTasksAndReadableAnchors(t *testing.T) {

@@ -55,6 +55,10 @@ func (v view) shown(t table, row, column, ownText string) string {
 	switch {
 	case (column == "own_text" || column == "plain_text") && v.Unrestricted:
 		return "1"
+	case column == "plain_text" && v.reach == ManyRows:
+		// A ref, and every mark that can conceal one, is spelled with one of ( ` < and $. A title's Markdown shows nothing.
+		return "iif(" + row + ".type IN ('p','h','t')," + row + ".markdown=" + row + ".content OR " +
+			row + ".markdown NOT GLOB char(42,91,40,96,60,36,93,42)," + plainText(row) + ")"
 	case column == "plain_text":
 		return "iif(" + plainText(row) + ",1,0)"
 	case column == "own_text":

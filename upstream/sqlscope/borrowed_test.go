@@ -29,8 +29,10 @@ func TestScopedTablesHaveTheReadableRowsWithBorrowedTextBlanked(t *testing.T) {
 			}
 		}
 		const plainButBorrowed = "SELECT id FROM unchecked_blocks WHERE plain_text AND NOT own_text"
-		if rows := whole.query(t, own(t, layout.scope, plainButBorrowed, sqlscope.ManyRows)); len(rows) > 0 {
-			t.Errorf("%s: plain_text clears borrowed text in %v", layout.name, rows)
+		for _, reach := range reaches {
+			if rows := whole.query(t, own(t, layout.scope, plainButBorrowed, reach)); len(rows) > 0 {
+				t.Errorf("%s: plain_text clears borrowed text in %v", layout.name, rows)
+			}
 		}
 		ids := column(whole.query(t, "SELECT id FROM blocks"), "id")
 		lookups := []string{"id IN (" + sqlscope.Literals(ids) + ")", "root_id IN (" + sqlscope.Literals(ids) + ")"}

@@ -19,6 +19,7 @@ const verbatim = "gwd_verbatim AS NOT MATERIALIZED (SELECT 1||1 LIMIT 1)"
 //   - documents: the rows of documents, without the notebooks' own hidden ones. Their ial is as stored.
 //   - unchecked_blocks: blocks with nothing blanked, and a column own_text that is 1 where no text is borrowed.
 //     Naming that costs milliseconds; plain_text costs none, and is 1 only for those of these rows that hold no ref at all.
+//     With ManyRows it spares the look at spans, and so is 0 for a row with a link, a formula or code too.
 //   - blocks_fts, which is not scoped, for rowids only.
 //
 // The kernel puts no row cap on the result, and answers null when there are no rows.

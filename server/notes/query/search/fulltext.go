@@ -10,8 +10,8 @@ import (
 	"gatewayd/upstream/sqlscope"
 )
 
-// byFrequency has the Latin letters and the digits, commonest first. The index also holds every block's id and times.
-const byFrequency = "e0t2a1idosnrlu4pc35hm6789gfybwvkxjqz"
+// byFrequency has the Latin letters, the digits and the question mark, commonest first. The index also holds every block's id and times.
+const byFrequency = "e0t2a1idosnrlu4pc35hm6789gfybwvkxjqz?"
 
 // mostPieces is how many pieces of Latin text are still quicker to look up than one pass over all blocks.
 const mostPieces = 2

@@ -27,7 +27,10 @@ type candidate struct {
 	terms     termSet
 	// id is set for a document or a heading, whose terms count for the blocks below it.
 	id, parentID, documentID string
-	score                    float64
+	// plain is false for a block that may hold borrowed text. That is costly to rule out, so until the block is read
+	// it has no say in anything but its own place in the order.
+	plain bool
+	score float64
 }
 
 // partial ranks the blocks that hold some of the terms. One pass over the index says which block holds which,
@@ -41,8 +44,9 @@ func (f *finder) partial(ctx context.Context) ([]Hit, error) {
 	if err != nil || len(candidates) == 0 {
 		return nil, err
 	}
-	weights := rarities(candidates, len(q.terms))
-	return f.rerank(ctx, q, weights, shortlist(candidates, weights))
+	counts := countPlain(candidates, len(q.terms))
+	rows, err := f.readFirst(ctx, mostPromisingFirst(candidates, counts.weights()))
+	return rerank(rows, q, counts), err
 }
 
 func (f *finder) candidates(ctx context.Context, terms []term) (map[int]*candidate, error) {
@@ -54,26 +58,27 @@ func (f *finder) candidates(ctx context.Context, terms []term) (map[int]*candida
 		Lines string `json:"lines"`
 	}
 	// The kernel is slow to encode many rows, so they come as the lines of one value. OFFSET keeps SQLite from
-	// working out the terms twice.
+	// working out a column anew at each use.
 	parts, err := readEach(f.sources(piecesOfAny(spellings).match()), func(from source) ([]row, error) {
-		read := query.Scan[row]
+		texts := "SELECT b.rowid AS r, " + from.text + " AS searched" + f.rows(from)
 		if from.text == labelledText {
-			read = query.Lookup[row]
+			texts += " LIMIT -1 OFFSET 0"
 		}
-		return read(ctx, f.reader, `SELECT group_concat(printf('%d %d %d %s %s %s',
-				r, terms, octet_length(b.content), b.root_id, b.parent_id, iif(b.type IN ('d', 'h'), b.id, '')), char(10)) AS lines
-			FROM (SELECT b.rowid AS r, `+termsIn(from.text, terms)+" AS terms"+f.rows(from)+` LIMIT -1 OFFSET 0)
-			CROSS JOIN unchecked_blocks b ON b.rowid = r WHERE terms AND b.own_text`)
+		return query.Scan[row](ctx, f.reader, `SELECT group_concat(printf('%d %d %d %d %s %s %s',
+				r, terms, octet_length(b.content), b.plain_text, b.root_id, b.parent_id, iif(b.type IN ('d', 'h'), b.id, '')), char(10)) AS lines
+			FROM (SELECT r, `+termsIn("searched", terms)+" AS terms FROM ("+texts+`) LIMIT -1 OFFSET 0)
+			CROSS JOIN unchecked_blocks b ON b.rowid = r WHERE terms`)
 	})
 	candidates := map[int]*candidate{}
 	for _, part := range slices.Concat(parts...) {
 		for line := range strings.Lines(part.Lines) {
 			fields := strings.Split(strings.TrimSuffix(line, "\n"), " ")
-			if len(fields) != 6 {
+			if len(fields) != 7 {
 				continue // an id with a space in it is no block of SiYuan's making
 			}
 			number := func(i int) int64 { n, _ := strconv.ParseInt(fields[i], 10, 64); return n }
-			found := &candidate{row: int(number(0)), terms: termSet(number(1)), size: int(number(2)), documentID: fields[3], parentID: fields[4], id: fields[5]}
+			found := &candidate{row: int(number(0)), terms: termSet(number(1)), size: int(number(2)), plain: number(3) == 1}
+			found.documentID, found.parentID, found.id = fields[4], fields[5], fields[6]
 			if known := candidates[found.row]; known != nil {
 				found.terms |= known.terms
 			}
@@ -103,17 +108,30 @@ func termsIn(text string, terms []term) string {
 	return strings.Join(sum, " + ")
 }
 
-// rarities weighs each term as BM25 does. Counting all readable blocks would cost another pass, so their number is
-// estimated from the candidates'.
-func rarities(candidates map[int]*candidate, terms int) []float64 {
-	weights := make([]float64, terms)
+// termCounts says how many of some blocks hold each term.
+type termCounts struct {
+	blocks  int
+	holders []int
+}
+
+func countPlain(candidates map[int]*candidate, terms int) termCounts {
+	counts := termCounts{holders: make([]int, terms)}
 	for _, c := range candidates {
+		if !c.plain {
+			continue
+		}
+		counts.blocks++
 		for set := c.terms; set != 0; set &= set - 1 {
-			weights[bits.TrailingZeros64(uint64(set))]++
+			counts.holders[bits.TrailingZeros64(uint64(set))]++
 		}
 	}
-	for i, holders := range weights {
-		weights[i] = rarity(holders, blocksPerCandidate*float64(len(candidates)))
+	return counts
+}
+
+// weights are BM25's. Counting all readable blocks would cost another pass, so their number is estimated from the candidates'.
+func (c termCounts) weights() (weights []float64) {
+	for _, holders := range c.holders {
+		weights = append(weights, rarity(float64(holders), blocksPerCandidate*float64(c.blocks+1)))
 	}
 	return weights
 }
@@ -127,11 +145,11 @@ func (s termSet) weight(weights []float64) (sum float64) {
 	return sum
 }
 
-// shortlist gives the rowids of the candidates that promise most.
-func shortlist(candidates map[int]*candidate, weights []float64) []int {
+// mostPromisingFirst gives the rowids of the candidates.
+func mostPromisingFirst(candidates map[int]*candidate, weights []float64) []int {
 	above := map[string]termSet{}
 	for _, c := range candidates {
-		if c.id != "" {
+		if c.id != "" && c.plain {
 			above[c.id] = c.terms
 		}
 	}
@@ -140,7 +158,7 @@ func shortlist(candidates map[int]*candidate, weights []float64) []int {
 		c.score = c.terms.weight(weights)*saturate(1, c.size) + contextShare*context.weight(weights)
 	}
 	best := slices.SortedFunc(maps.Values(candidates), func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.score, a.score), b.row-a.row) })
-	rows := make([]int, min(len(best), mostPartialHits))
+	rows := make([]int, len(best))
 	for i := range rows {
 		rows[i] = best[i].row
 	}

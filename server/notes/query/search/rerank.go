@@ -39,22 +39,42 @@ const headingsAbove = `(WITH RECURSIVE chain(id, depth) AS (SELECT b.parent_id, 
 
 type shortlisted struct {
 	Hit
+	Rowid    int    `json:"r"`
 	Headings string `json:"headings"`
 	folded   string
 }
 
-// rerank reads the shortlisted rows and orders them by their words. It drops those that only seemed to hold a term.
-func (f *finder) rerank(ctx context.Context, q question, weights []float64, rowids []int) ([]Hit, error) {
-	numbers := make([]string, len(rowids))
-	for i, rowid := range rowids {
-		numbers[i] = strconv.Itoa(rowid)
+// readFirst reads the first rows that hold no borrowed text, however many of the others it must pass over.
+func (f *finder) readFirst(ctx context.Context, rowids []int) (rows []shortlisted, err error) {
+	for batch := mostPartialHits; len(rows) < mostPartialHits && len(rowids) > 0; batch = min(2*batch, 2000) {
+		var asked []string
+		places := map[int]int{}
+		for place, rowid := range rowids[:min(len(rowids), batch)] {
+			asked, places[rowid] = append(asked, strconv.Itoa(rowid)), place
+		}
+		// A rowid may have passed to another block since the first pass, so the conditions are tested again.
+		read, err := query.Lookup[shortlisted](ctx, f.reader, "SELECT b.rowid AS r, "+hitColumns+", "+headingsAbove+" AS headings"+
+			f.rows(source{from: "unchecked_blocks b", where: "b.rowid IN (" + strings.Join(asked, ",") + ")"}, "b.own_text"))
+		if err != nil {
+			return nil, err
+		}
+		slices.SortFunc(read, func(a, b shortlisted) int { return places[a.Rowid] - places[b.Rowid] })
+		rows, rowids = append(rows, read...), rowids[len(asked):]
 	}
-	// A rowid may have passed to another block since the first pass, so the conditions are tested again.
-	rows, err := query.Lookup[shortlisted](ctx, f.reader, "SELECT "+hitColumns+", "+headingsAbove+" AS headings"+
-		f.rows(source{from: "unchecked_blocks b", where: "b.rowid IN (" + strings.Join(numbers, ",") + ")"}, "b.own_text"))
+	return rows[:min(len(rows), mostPartialHits)], nil
+}
+
+// rerank orders rows by their words, and drops those that only seemed to hold a term.
+func rerank(rows []shortlisted, q question, counts termCounts) []Hit {
 	for i := range rows {
 		rows[i].folded = words.Fold(rows[i].Content + "\n" + rows[i].Labels)
 	}
+	// Where most blocks have links or code, these rows are more to go by than the plain ones.
+	counts.blocks = max(counts.blocks, len(rows))
+	for i, t := range q.terms {
+		counts.holders[i] = max(counts.holders[i], len(holdersOf(rows, t)))
+	}
+	weights := counts.weights()
 	for _, t := range q.minor {
 		addMinor(rows, t)
 	}
@@ -65,17 +85,21 @@ func (f *finder) rerank(ctx context.Context, q question, weights []float64, rowi
 		}
 	}
 	slices.SortFunc(hits, bestFirst)
-	return withoutRepeats(hits), err
+	return withoutRepeats(hits)
 }
 
-// addMinor judges a minor term's rarity within the shortlist alone.
-func addMinor(rows []shortlisted, t term) {
-	var holders []*shortlisted
+func holdersOf(rows []shortlisted, t term) (holders []*shortlisted) {
 	for i := range rows {
 		if uses, _ := t.usesIn(rows[i].folded); uses > 0 {
 			holders = append(holders, &rows[i])
 		}
 	}
+	return holders
+}
+
+// addMinor judges a minor term's rarity within the shortlist alone.
+func addMinor(rows []shortlisted, t term) {
+	holders := holdersOf(rows, t)
 	for _, row := range holders {
 		row.Score += minorShare * rarity(float64(len(holders)), float64(len(rows))) * saturate(1, len(row.Content))
 	}

@@ -19,8 +19,8 @@ type source struct {
 // lastRowid only divides the work, so it may count unreadable rows. The last readable one would take a search to find.
 const lastRowid = "(SELECT ifnull(max(id), 0) FROM blocks_fts_docsize)"
 
-// sources gives the documents and the labelled blocks, and then the other blocks in as many parts as the kernel is
-// likely to have cores. match is for the full-text index, or "" to test every block.
+// sources gives the documents and the labelled blocks, and then the other blocks in enough parts to keep the kernel's
+// cores busy. match is for the full-text index, or "" to test every block.
 func (f *finder) sources(match string) []source {
 	// Both kinds are found by an index: only documents have no parent, and labels are attributes.
 	titled := source{from: "unchecked_blocks b", where: "b.parent_id = '' AND b.id <> b.box", text: labelledText}
@@ -30,7 +30,7 @@ func (f *finder) sources(match string) []source {
 	if f.text != "" {
 		titled.where = "(b.parent_id = '' OR b.id IN (SELECT block_id FROM attributes WHERE name IN ('name', 'alias', 'memo'))) AND b.id <> b.box"
 	}
-	sources, parts := []source{titled}, min(runtime.NumCPU(), 4)
+	sources, parts := []source{titled}, min(runtime.NumCPU()+1, 4)
 	if f.byTag() {
 		// One look at the full-text index finds all tagged blocks, and they are few.
 		sources, parts = nil, 1
