@@ -71,13 +71,10 @@ func describeEntry(entry history.Entry) string {
 	} else if entry.OperationID != "" {
 		parts = append(parts, "operation "+entry.OperationID)
 	}
-	detail := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " | ")
 	for _, place := range entry.Places {
-		if place.Link != "" {
-			detail += " " + place.Link
-		}
+		parts = append(parts, place.Link)
 	}
-	return detail
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " | ")
 }
 
 func printSummary(w io.Writer, summary history.Summary) {

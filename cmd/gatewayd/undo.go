@@ -88,21 +88,18 @@ func (c *undoCommand) undoAll(in invocation, gateway daemon, request console.Und
 		err = gateway.call(in, http.MethodPost, "/admin/v1/undo", problem.JSON(request), &list)
 		return list, err
 	}
-	if !c.DryRun && !c.Yes {
-		preview, err := send(true)
-		if err != nil {
-			return err
-		}
+	asks := !c.DryRun && !c.Yes
+	list, err := send(c.DryRun || asks)
+	if err == nil && asks && countUndoable(list) > 0 {
 		// The question and its preview stay out of what a script reads.
-		if undoable := printUndoTable(in.stderr, preview); undoable > 0 && !in.confirm(fmt.Sprintf("Undo %d of these?", undoable)) {
+		if !in.confirm(fmt.Sprintf("Undo %d of these?", printUndoTable(in.stderr, list))) {
 			return errors.New("nothing was undone; answer y, or add --yes")
 		}
-		request.OperationIDs = []string{}
-		for _, operation := range preview.Operations {
+		for _, operation := range list.Operations {
 			request.OperationIDs = append(request.OperationIDs, operation.ID)
 		}
+		list, err = send(false)
 	}
-	list, err := send(c.DryRun)
 	if err != nil {
 		return err
 	}

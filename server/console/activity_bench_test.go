@@ -46,3 +46,18 @@ func BenchmarkActivity(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkTitles times the two lists that ask SiYuan for titles, with a different document in every row.
+func BenchmarkTitles(b *testing.B) {
+	w := servertest.NewWorld(b)
+	for i := range 100 {
+		w.AllowPage(w.Owner.CreateDoc(w.Work, fmt.Sprint("/Page ", i), "text"), audit.Read)
+	}
+	for _, list := range []string{"audit", "notebooks"} {
+		b.Run(list, func(b *testing.B) {
+			for b.Loop() {
+				w.Admin().For(b).Get("/admin/v1/"+list).Want(http.StatusOK, "Work/Page 99").Lacks("kernel_problem")
+			}
+		})
+	}
+}
