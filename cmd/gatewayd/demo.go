@@ -50,7 +50,8 @@ func (c *demoCommand) Run(in invocation) error {
 		ConfigPath: filepath.Join(dir, "config.json"), StateDir: filepath.Join(dir, "state"), CatalogFile: filepath.Join(dir, "catalog.json"),
 		Overrides: server.Overrides{AgentToken: given.AgentToken, AdminToken: given.AdminToken},
 	}
-	if err := errors.Join(os.WriteFile(config.ConfigPath, kernel.config(), 0o600), os.WriteFile(config.CatalogFile, catalogcache.SampleCatalog(), 0o600)); err != nil {
+	err = errors.Join(os.WriteFile(config.ConfigPath, kernel.config(), 0o600), os.WriteFile(config.CatalogFile, catalogcache.SampleCatalog(), 0o600))
+	if err != nil {
 		return err
 	}
 	if config.Listener, err = c.listen(in.options); err != nil {
@@ -83,7 +84,8 @@ func (c *demoCommand) listen(o *options) (net.Listener, error) {
 
 func printDemoBanner(ctx context.Context, w io.Writer, gateway *server.Server, notes sample.Demo, stateDir string) error {
 	// The lines get a token of their own, since the default one may be a real secret from the environment.
-	token, err := gateway.Tokens().Add(policy.NewAgent{Name: "visitor", Grants: audit.Grants{notes.Work: audit.Full, notes.Reference: audit.Full, notes.Private: audit.Full}})
+	grants := audit.Grants{notes.Work: audit.Full, notes.Reference: audit.Full, notes.Private: audit.Full}
+	token, err := gateway.Tokens().Add(policy.NewAgent{Name: "visitor", Grants: grants})
 	if err != nil {
 		return err
 	}

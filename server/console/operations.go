@@ -195,9 +195,10 @@ func (c *console) undoWrites(r *http.Request) (list OperationList, err error) {
 }
 
 // droppedWrites finds the writes that the log has and the undo store no longer does, so that none goes unmentioned.
-func (c *console) droppedWrites(ctx context.Context, filter trail.Filter, selected func(change.Record) bool) (dropped []change.UndoOutcome, err error) {
+func (c *console) droppedWrites(ctx context.Context, filter trail.Filter, selected func(change.Record) bool) ([]change.UndoOutcome, error) {
+	var dropped []change.UndoOutcome
 	filter.Outcome = trail.OutcomeOK
-	err = trail.Each(ctx, c.StateDir, filter, func(record trail.Record) {
+	err := trail.Each(ctx, c.StateDir, filter, func(record trail.Record) {
 		write := history.WriteOf(record)
 		if write.ID == "" || write.Tool == change.UndoTool || !selected(write) {
 			return

@@ -88,6 +88,18 @@ func writeThrice(w *servertest.World) (writer servertest.Client, twice, conteste
 	return writer, twice, contested
 }
 
+func TestPreviewDoesNotHoldAnAgentsLaterWritesAgainstItsNewDocument(t *testing.T) {
+	w := servertest.NewWorld(t)
+	request := args{"agent": "default", "since": time.Now(), "dry_run": true}
+	for _, path := range []string{"/New", "/New/Child"} {
+		w.Tool("create_document", args{"notebook_id": w.Work, "path": path, "content": "One."}).Want(http.StatusOK)
+	}
+	w.Tool("append_to_document", args{"document_id": "/Work/New/Child", "content": "Two."}).Want(http.StatusOK)
+	w.Admin().Post("/admin/v1/undo", request).Want(http.StatusOK, "create_document").Lacks("obstacle")
+	delete(request, "dry_run")
+	w.Admin().Post("/admin/v1/undo", request).Want(http.StatusOK, `"undone":true`).Lacks("obstacle")
+}
+
 func TestAllOfAnAgentsWritesAreUndoneAsPreviewed(t *testing.T) {
 	w := servertest.NewWorld(t)
 	since := time.Now()

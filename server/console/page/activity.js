@@ -43,7 +43,8 @@ export function showActivity(main, signal) {
   // The chosen notebook is there before the list comes, and stays if it is gone from that.
   const chosenNotebook = sessionStorage.getItem("field notebook");
   const notebook = element("select", { name: "notebook" }, all(), chosenNotebook ? options([[chosenNotebook, chosenNotebook]]) : []);
-  const outcome = element("select", { name: "outcome" }, all(), options(Object.entries(outcomes()).map(([value, { label }]) => [value, label])));
+  const outcome = element("select", { name: "outcome" }, all(),
+    options(Object.entries(outcomes()).map(([value, { label }]) => [value, label])));
   const [from, to] = ["from", "to"].map((name) => element("input", { name, type: "date", min: "2000-01-01", max: "9999-12-30" }));
   const chart = createChart(signal);
   const feed = createFeed(signal, (records) => {
@@ -67,7 +68,8 @@ export function showActivity(main, signal) {
 
   fill(main,
     heading("h1", say("Activity", "活动"),
-      say("Every call and every change of permissions. Open a write to see its diff or undo it.", "每一次调用和权限变更。打开一条写入记录，可以查看差异或撤销。"),
+      say("Every call and every change of permissions. Open a write to see its diff or undo it.",
+        "每一次调用和权限变更。打开一条写入记录，可以查看差异或撤销。"),
       element("div", { class: "actions" },
         button(say("Summary", "汇总"), () => openSummary(period()), "", "summary"),
         button(say("Undo writes…", "批量撤销…"), () => openUndoAll(period()), "", "undo-all"), feed.liveSwitch)),
@@ -80,7 +82,8 @@ export function showActivity(main, signal) {
 
   // These only fill the filters' choices. If they fail, so does the feed, which says why.
   call("GET", "notebooks", { signal }).then((/** @type {RuleList} */ list) => {
-    const labels = new Map([[notebook.value, notebook.value], ...list.notebooks.map(({ id, label }) => /** @type {[string, string]} */ ([id, label]))]);
+    const labels = new Map([[notebook.value, notebook.value]]);
+    for (const { id, label } of list.notebooks) labels.set(id, label);
     labels.delete("");
     fill(notebook, all(), options([...labels], notebook.value));
   }, () => {});

@@ -20,7 +20,8 @@ const readAgents = () => call("GET", "agents").then((/** @type {AgentList} */ li
  * Names the agent by its id too, so that a dialog left open cannot touch a newer agent of the same name.
  * @param {string} method @param {Agent} agent @param {object} [body]
  */
-const callOn = (method, { name, id }, body) => call(method, `agents/${encodeURIComponent(name)}`, { body, headers: { "If-Match": `"${id}"` } });
+const callOn = (method, { name, id }, body) => call(method, `agents/${encodeURIComponent(name)}`,
+  { body, headers: { "If-Match": `"${id}"` } });
 
 /** @param {Agent[]} agents @param {Rules} rules @param {() => void} changed */
 export function agentRows(agents, rules, changed) {
@@ -85,7 +86,8 @@ function createAgentFields(rules, agent) {
     ["30", say("In 30 days", "30 天后")], ["365", say("In a year", "1 年后")],
   ]));
   const rate = element("input", {
-    name: "rate", type: "number", min: "1", max: "1000000", placeholder: say("No limit", "不限"), value: String(agent?.rate_per_minute ?? ""),
+    name: "rate", type: "number", min: "1", max: "1000000", placeholder: say("No limit", "不限"),
+    value: String(agent?.rate_per_minute ?? ""),
   });
   const ask = askSelect(agent?.ask, { name: "ask" });
   const grants = createGrantEditor(rules, agent?.grants ?? {});
@@ -135,10 +137,12 @@ function openForm(title, action, parts, submit) {
 /** @param {Agent} agent @param {Rules} rules @param {() => void} changed */
 function changeAgent(agent, rules, changed) {
   const fields = createAgentFields(rules, agent);
-  const lead = element("p", { class: "muted small" }, say("The token stays the same, so its client needs no new setup.", "令牌保持不变，客户端无需重新配置。"));
+  const lead = element("p", { class: "muted small" },
+    say("The token stays the same, so its client needs no new setup.", "令牌保持不变，客户端无需重新配置。"));
   openForm(say(`Change ${agent.name}`, `修改 ${agent.name}`), say("Save", "保存"), [lead, ...fields.parts], () => {
     const edits = fields.edits();
-    return confirmed(callOn("PATCH", agent, edits), async () => (await readAgents()).some((now) => now.id === agent.id && hasEdits(now, edits)))
+    return confirmed(callOn("PATCH", agent, edits),
+      async () => (await readAgents()).some((now) => now.id === agent.id && hasEdits(now, edits)))
       .then(() => undefined, (error) => failure(say("The agent was not changed.", "智能体没有被修改。"), error))
       .finally(changed);
   });
@@ -167,8 +171,10 @@ export function addAgent(rules, changed) {
       return orphan !== undefined;
     });
     if (made) return void showToken(made);
-    return notice("warn", say(`${name.value} was created, but the reply with its token was lost.`, `${name.value} 已创建，但带有令牌的回复丢失了。`),
-      say("A token cannot be shown again. Press Create token to revoke it and make a new one.", "令牌无法再次显示。再点一次“创建令牌”，会吊销它并生成新的。"));
+    return notice("warn", say(`${name.value} was created, but the reply with its token was lost.`,
+      `${name.value} 已创建，但带有令牌的回复丢失了。`),
+      say("A token cannot be shown again. Press Create token to revoke it and make a new one.",
+        "令牌无法再次显示。再点一次“创建令牌”，会吊销它并生成新的。"));
   }
 
   openForm(say("Add agent", "添加智能体"), say("Create token", "创建令牌"),

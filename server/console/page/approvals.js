@@ -46,7 +46,8 @@ export function showApprovals(main, signal) {
   } });
   const reject = button("", () => askReason(ticked()), "danger", "reject-ticked");
   const approve = button("", () => decide(ticked(), "approve"), "primary", "approve-ticked");
-  const bar = element("div", { class: "card bulk", hidden: true }, element("label", { class: "grow" }, tickAll, say("All", "全选")), reject, approve);
+  const bar = element("div", { class: "card bulk", hidden: true }, element("label", { class: "grow" }, tickAll, say("All", "全选")), reject,
+    approve);
 
   function drawBar() {
     const count = ticked().length;
@@ -68,9 +69,11 @@ export function showApprovals(main, signal) {
   function askReason(chosen) {
     const reason = element("input", { name: "reason", maxlength: "500", autofocus: true, autocomplete: "off" });
     const submit = () => { dialog.close(); decide(chosen, "reject", { reason: reason.value }); };
-    const dialog = openDialog(chosen.length === 1 ? say("Reject this write?", "驳回这次写入？") : say(`Reject ${chosen.length} writes?`, `驳回 ${chosen.length} 次写入？`),
+    const dialog = openDialog(chosen.length === 1 ? say("Reject this write?", "驳回这次写入？")
+      : say(`Reject ${chosen.length} writes?`, `驳回 ${chosen.length} 次写入？`),
       form(submit, "stack", field(say("A reason for the agent (optional)", "告诉智能体的理由（可不填）"), reason),
-        element("footer", {}, button(say("Cancel", "取消"), () => dialog.close()), element("button", { class: "button primary danger" }, say("Reject", "驳回")))));
+        element("footer", {}, button(say("Cancel", "取消"), () => dialog.close()),
+          element("button", { class: "button primary danger" }, say("Reject", "驳回")))));
   }
 
   async function refresh() {
@@ -79,7 +82,8 @@ export function showApprovals(main, signal) {
       fill(problems);
       if (cards.size === 0) {
         refill(list, approvals.length === 0 && element("div", { class: "card" }, empty(say("Nothing is waiting", "没有等待审批的写入"),
-          say("To have writes wait here, choose Ask on a rule or an agent under Permissions.", "在“权限”页给规则或智能体选择“需审批”，写入就会在这里等待。"))));
+          say("To have writes wait here, choose Ask on a rule or an agent under Permissions.",
+            "在“权限”页给规则或智能体选择“需审批”，写入就会在这里等待。"))));
       }
       for (const operation of approvals) {
         if (cards.has(operation.id)) continue;
@@ -110,7 +114,8 @@ function createCard({ id, agent, tool, time, expires, final }, changed, approved
   const diff = element("div", {}, loading());
   const reject = button(say("Reject…", "驳回…"), rejected, "danger", `${id} reject`);
   const approve = button(say("Approve", "批准"), approved, "primary", `${id} approve`);
-  const state = element("span", { class: "grow muted small", role: "status" }, expires && say(`Expires ${formatTime(expires)}`, `${formatTime(expires)} 过期`));
+  const state = element("span", { class: "grow muted small", role: "status" },
+    expires && say(`Expires ${formatTime(expires)}`, `${formatTime(expires)} 过期`));
   const outcome = element("div", { class: "stack" });
   const view = element("section", { class: "card padded stack approval" },
     element("label", { class: "tags" }, tick, element("span", { class: "name" }, agent), element("code", {}, tool),
@@ -155,7 +160,8 @@ function createCard({ id, agent, tool, time, expires, final }, changed, approved
       fill(outcome);
       end(action === "approve" ? "done" : "rejected");
     } catch (error) {
-      fill(outcome, failure(action === "approve" ? say("The write was not applied.", "写入没有执行。") : say("The write was not rejected.", "没有驳回成功。"), error));
+      fill(outcome, failure(action === "approve" ? say("The write was not applied.", "写入没有执行。")
+        : say("The write was not rejected.", "没有驳回成功。"), error));
       enter("waiting");
     }
   }

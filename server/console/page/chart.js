@@ -55,7 +55,8 @@ export function createChart(viewSignal) {
     const { since, until, width } = range();
     if (counted === `${since} ${until}`) return;
     counted = `${since} ${until}`;
-    const query = { ...filter, since: new Date(since).toISOString(), until: new Date(until).toISOString(), bucket_seconds: String(width / 1000) };
+    const query = { ...filter, since: new Date(since).toISOString(), until: new Date(until).toISOString(),
+      bucket_seconds: String(width / 1000) };
     try {
       draw(since < until ? (await call("GET", "audit/counts", { query, signal })).buckets : [], query.until);
     } catch {
@@ -77,7 +78,8 @@ export function createChart(viewSignal) {
     /** @param {Bucket} bucket */
     function bar(bucket) {
       const present = kinds().filter(({ kind }) => bucket[kind] > 0);
-      return element("div", { title: [formatTime(bucket.start, true), ...present.map(({ kind, label }) => `${bucket[kind]} ${label}`)].join(" · ") },
+      return element("div", { title: [formatTime(bucket.start, true),
+        ...present.map(({ kind, label }) => `${bucket[kind]} ${label}`)].join(" · ") },
         present.reverse().map(({ kind }) => {
           const part = element("i", { class: kind });
           part.style.height = `${(100 * bucket[kind]) / peak}%`;

@@ -10,7 +10,10 @@ const mostComparisons = 1_000_000;
 /** Chinese has no spaces, so each of its characters counts as a word. @param {string} text */
 const wordsOf = (text) => text.match(/(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}])+|[^]/gu) ?? [];
 
-/** Tells, for each word of either side, whether it lies outside their longest common subsequence. @param {string[]} a @param {string[]} b */
+/**
+ * Tells, for each word of either side, whether it lies outside their longest common subsequence.
+ * @param {string[]} a @param {string[]} b
+ */
 function changedWords(a, b) {
   const [changedA, changedB] = [a.map(() => true), b.map(() => true)];
   /** @param {number} i @param {number} j */
@@ -50,9 +53,13 @@ function markedLines(sign, words, changed) {
     parts.map(({ text, marked }) => (marked ? element(sign === "-" ? "del" : "ins", {}, text) : text))));
 }
 
-/** Lines are compared one with one if both sides have as many, and otherwise all with all. @param {string[]} removed @param {string[]} added */
+/**
+ * Lines are compared one with one if both sides have as many, and otherwise all with all.
+ * @param {string[]} removed @param {string[]} added
+ */
 function replacement(removed, added) {
-  const pairs = removed.length === added.length ? removed.map((line, index) => [line, added[index]]) : [[removed.join("\n"), added.join("\n")]];
+  const pairs = removed.length === added.length ? removed.map((line, index) => [line, added[index]])
+    : [[removed.join("\n"), added.join("\n")]];
   const shown = pairs.map((pair) => {
     const [before, after] = pair.map(wordsOf);
     const [changedBefore, changedAfter] = changedWords(before, after);
@@ -87,7 +94,8 @@ export function diffView(diff) {
   if (!diff) return element("p", { class: "muted" }, say("No text changed.", "没有文字变化。"));
   const all = diff.replace(/\n$/, "").split("\n");
   const lines = all[0].startsWith("--- ") && all[1]?.startsWith("+++ ") ? all.slice(2) : all;
-  const view = element("div", { class: "diff", tabindex: "0", role: "group", "aria-label": say("Diff", "差异") }, render(lines.slice(0, linesAtFirst)));
+  const view = element("div", { class: "diff", tabindex: "0", role: "group", "aria-label": say("Diff", "差异") },
+    render(lines.slice(0, linesAtFirst)));
   if (lines.length <= linesAtFirst) return view;
   const count = formatNumber(lines.length);
   view.append(button(say(`Show all ${count} lines`, `显示全部 ${count} 行`), () => {

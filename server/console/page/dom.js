@@ -72,7 +72,8 @@ export function form(submitted, kind, ...children) {
 /** Makes a control start with the value that it last had in this tab. @param {HTMLInputElement | HTMLSelectElement} control */
 export function remember(control) {
   control.value = sessionStorage.getItem(`field ${control.name}`) ?? control.value;
-  for (const kind of ["input", "change"]) control.addEventListener(kind, () => sessionStorage.setItem(`field ${control.name}`, control.value));
+  for (const kind of ["input", "change"]) control.addEventListener(kind,
+    () => sessionStorage.setItem(`field ${control.name}`, control.value));
 }
 
 /** @typedef {"good" | "warn" | "bad" | "info" | "quiet"} Tone */
@@ -99,7 +100,8 @@ export function noticeArea(...children) {
 }
 
 export function loading() {
-  return element("div", { class: "loading", role: "status", "aria-label": say("Loading", "正在加载") }, element("i"), element("i"), element("i"));
+  return element("div", { class: "loading", role: "status", "aria-label": say("Loading", "正在加载") }, element("i"), element("i"),
+    element("i"));
 }
 
 /** @param {"h1" | "h2"} level @param {string} title @param {string} lead @param {Child} [action] */
@@ -110,7 +112,8 @@ export function heading(level, title, lead, action) {
 /** Opens a modal dialog, which Escape closes. @param {string} title @param {(Child | Child[])[]} children */
 export function openDialog(title, ...children) {
   const dialog = element("dialog", { "aria-label": title, close: () => dialog.remove() });
-  const close = element("button", { type: "button", class: "button plain", "aria-label": say("Close", "关闭"), click: () => dialog.close() }, "✕");
+  const close = element("button",
+    { type: "button", class: "button plain", "aria-label": say("Close", "关闭"), click: () => dialog.close() }, "✕");
   fill(dialog, element("header", {}, element("h2", {}, title), close), element("div", { class: "stack" }, ...children));
   document.body.append(dialog);
   dialog.showModal();

@@ -75,14 +75,17 @@ export function createFeed(viewSignal, seen, logGrew) {
         element("tbody", {}, records.map(recordRow))),
       more && (limit < mostRows
         ? button(say("Show older", "显示更早的记录"), showOlder, "plain wide", "older")
-        : element("p", { class: "padded muted" }, say("For older records, choose an earlier date.", "要查看更早的记录，请选择更早的日期。"))),
+        : element("p", { class: "padded muted" },
+          say("For older records, choose an earlier date.", "要查看更早的记录，请选择更早的日期。"))),
     ];
   }
 
   function nothing() {
     return Object.values(filter).some(Boolean)
-      ? empty(say("No records match", "没有符合条件的记录"), say("Names must match exactly. Try fewer filters.", "名称需要完全一致。试试减少筛选条件。"))
-      : empty(say("Nothing has happened yet", "还没有任何活动"), say("Calls appear here the moment an agent makes them.", "智能体一发起调用，就会显示在这里。"));
+      ? empty(say("No records match", "没有符合条件的记录"),
+        say("Names must match exactly. Try fewer filters.", "名称需要完全一致。试试减少筛选条件。"))
+      : empty(say("Nothing has happened yet", "还没有任何活动"),
+        say("Calls appear here the moment an agent makes them.", "智能体一发起调用，就会显示在这里。"));
   }
 
   /** @param {AbortSignal} signal */

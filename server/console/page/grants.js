@@ -33,7 +33,8 @@ export function createGrantEditor(rules, granted) {
       element("bdi", { class: held.length > 0 ? "name grow" : "grow" }, name),
       element("div", { class: "ticks", role: "group", "aria-label": name }, lettersAndNone.map((letter) => element("label", {},
         element("input", {
-          type: "checkbox", name: id, value: letter, "data-key": `${id} tick ${letter}`, checked: held.includes(letter), change: () => turn(letter),
+          type: "checkbox", name: id, value: letter, "data-key": `${id} tick ${letter}`, checked: held.includes(letter),
+          change: () => turn(letter),
         }),
         letter === "NONE" || allowed.includes(letter) ? letterName(letter) : element("s", {}, letterName(letter))))),
     ];
@@ -41,14 +42,18 @@ export function createGrantEditor(rules, granted) {
 
   function draw() {
     refill(card,
-      tree.view(notebooks, ({ id, label, permissions }) => ticks(id, label, permissions), ({ id, name, rule }) => ticks(id, name, rule.permissions)),
-      grantedPages.length > 0 && element("ul", { class: "rows" }, grantedPages.map((id) => element("li", {}, ticks(id, rules.labelOf(id))))));
+      tree.view(notebooks, ({ id, label, permissions }) => ticks(id, label, permissions),
+        ({ id, name, rule }) => ticks(id, name, rule.permissions)),
+      grantedPages.length > 0 && element("ul", { class: "rows" },
+        grantedPages.map((id) => element("li", {}, ticks(id, rules.labelOf(id))))));
   }
 
   draw();
   const view = element("div", { class: "stack" }, card, element("p", { class: "muted small" }, say(
-    "A notebook with nothing ticked is closed to this agent, but for the pages that you tick in it. A page with nothing ticked follows the one above. "
-      + "None closes all below it. A struck-out permission has no effect until the rule there has it.",
-    "未勾选的笔记本对该智能体不可见，其中单独勾选的页面除外。未勾选的页面沿用上一级。“禁止”会关闭其下的所有页面。带删除线的权限要等该处的规则允许后才会生效。")));
+    "A notebook with nothing ticked is closed to this agent, but for the pages that you tick in it. "
+      + "A page with nothing ticked follows the one above. None closes all below it. "
+      + "A struck-out permission has no effect until the rule there has it.",
+    "未勾选的笔记本对该智能体不可见，其中单独勾选的页面除外。未勾选的页面沿用上一级。"
+      + "“禁止”会关闭其下的所有页面。带删除线的权限要等该处的规则允许后才会生效。")));
   return { view, edits: () => ({ ...edits }) };
 }

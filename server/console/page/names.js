@@ -44,7 +44,8 @@ export function placeView({ title, path, link, deleted }) {
   const above = path.slice(0, path.length - title.length);
   return element("span", { class: "place" }, above && element("bdi", { class: "muted" }, above),
     link?.startsWith("siyuan://blocks/")
-      ? element("a", { href: link, title: say("Open in SiYuan", "在思源中打开"), click: (event) => event.stopPropagation() }, element("bdi", {}, title))
+      ? element("a", { href: link, title: say("Open in SiYuan", "在思源中打开"), click: (event) => event.stopPropagation() },
+        element("bdi", {}, title))
       : element("bdi", {}, title),
     deleted && " ", deleted && badge("quiet", say("Deleted", "已删除")));
 }

@@ -62,11 +62,13 @@ export function showPermissions(main, signal) {
         "配置文件有误。上一份正确的规则仍在生效，修好文件之前无法在此修改。"), technical(list.config_problem)),
       agents.problem && notice("bad", say("The token files need mending.", "令牌文件需要修复。"), technical(agents.problem)),
       list.slips.map((slip) => slipNotice(slip, rules)),
-      list.kernel_problem && notice("warn", say("SiYuan did not list its notebooks. You can still change the rules.", "思源没有列出笔记本，但仍然可以修改规则。"),
+      list.kernel_problem && notice("warn",
+        say("SiYuan did not list its notebooks. You can still change the rules.", "思源没有列出笔记本，但仍然可以修改规则。"),
         withCode(sentenceFor({ reason: list.kernel_reason }))));
     refill(notebookCard, notebooks.size > 0
       ? tree.view([...notebooks.values()], (notebook) => notebookRow(notebook, rules), (page, path) => pageRow(page, path, rules))
-      : empty(say("No notebooks yet", "还没有笔记本"), say("They appear here as soon as SiYuan lists them.", "思源列出笔记本后，它们会出现在这里。")));
+      : empty(say("No notebooks yet", "还没有笔记本"),
+        say("They appear here as soon as SiYuan lists them.", "思源列出笔记本后，它们会出现在这里。")));
     refill(pageCard, element("ul", { class: "rows" }, pageRules.size > 0
       ? [...pageRules.values()].map((rule) => pageRuleRow(rule, rules))
       : element("li", { class: "muted" }, say("None yet. Pick a page in the tree above.", "还没有。请在上面的文档树中选择页面。"))));
@@ -88,9 +90,10 @@ export function showPermissions(main, signal) {
   repeat(signal, refreshMilliseconds, refresh);
 }
 
-/** @param {Child[]} title @param {string} note @param {Child} [access] */
-function about(title, note, access) {
-  return element("div", { class: "grow about" }, element("div", { class: "line" }, title), element("div", { class: "line muted small" }, note), access);
+/** @param {Child[]} title @param {string} note */
+function about(title, note) {
+  return element("div", { class: "grow about" }, element("div", { class: "line" }, title),
+    element("div", { class: "line muted small" }, note));
 }
 
 /** @param {Setting | undefined} setting */
@@ -121,8 +124,10 @@ function pageRow({ id, name, rule, access }, path, rules) {
   const hiddenAbove = rule.id !== id && !spell(rule.permissions);
   const follows = own ? say("Its own rule", "单独的规则") : say(`Follows ${decider}`, `沿用 ${decider}`);
   return [
-    about([element("bdi", { class: own && "name" }, name), namedOnlyBadge(own)], hiddenAbove ? say(`Hidden with ${decider}`, `随 ${decider} 一起隐藏`) : follows),
-    rules.controls({ kind: "documents", id, label: path, shown: own ?? rule, removable: Boolean(own), inherited: !own, locked: hiddenAbove && !own }),
+    about([element("bdi", { class: own && "name" }, name), namedOnlyBadge(own)],
+      hiddenAbove ? say(`Hidden with ${decider}`, `随 ${decider} 一起隐藏`) : follows),
+    rules.controls({ kind: "documents", id, label: path, shown: own ?? rule, removable: Boolean(own), inherited: !own,
+      locked: hiddenAbove && !own }),
     accessButton(id, path, access, rules),
   ];
 }
@@ -134,7 +139,8 @@ function pageRuleRow(rule, rules) {
   const removed = !rules.entryOf(id);
   const label = place?.path ?? (rule.name || id);
   return element("li", { class: "node" },
-    about([place && !removed ? placeView(place) : element("bdi", {}, label), removed ? removedBadge() : gone && goneBadge(), namedOnlyBadge(rule)],
+    about([place && !removed ? placeView(place) : element("bdi", {}, label), removed ? removedBadge() : gone && goneBadge(),
+      namedOnlyBadge(rule)],
       gone ? say("Kept, in case the page comes back", "规则会保留，以备页面恢复") : id),
     rules.controls({ kind: "documents", id, label, shown: rule, removable: !removed, locked: removed }));
 }
@@ -146,7 +152,10 @@ function standingChip({ agent, permissions, ask = [] }) {
     : element("b", { class: "absent", "aria-hidden": "true" }, "–"))));
 }
 
-/** What each agent really has at a place; a click tells why. @param {string} id @param {string} label @param {Standing[]} access @param {Rules} rules */
+/**
+ * What each agent really has at a place; a click tells why.
+ * @param {string} id @param {string} label @param {Standing[]} access @param {Rules} rules
+ */
 function accessButton(id, label, access, rules) {
   /** @param {Standing} standing */
   function reasons({ agent, ask, rule_id: rule, grant_id: grant, expired }) {
@@ -154,7 +163,8 @@ function accessButton(id, label, access, rules) {
       expired && say("Its token has expired", "令牌已过期"),
       say(`The rule on ${rules.labelOf(rule)}`, `${rules.labelOf(rule)} 的规则`),
       agent === "default" && grant && say("It keeps some letters for named agents", "其中部分权限仅限命名智能体"),
-      agent !== "default" && (grant ? say(`Its grant on ${rules.labelOf(grant)}`, `它在 ${rules.labelOf(grant)} 的授权`) : say("No grant covers it", "没有涵盖此处的授权")),
+      agent !== "default" && (grant ? say(`Its grant on ${rules.labelOf(grant)}`, `它在 ${rules.labelOf(grant)} 的授权`)
+        : say("No grant covers it", "没有涵盖此处的授权")),
       spell(ask) && askNames()[spell(ask)],
     ].filter(Boolean).join(" · ");
   }
@@ -179,6 +189,7 @@ function slipNotice({ kind, rule, time }, rules) {
       `config.json 中有一个条目的 id 与 ${label} 只差一点，因此该笔记本已被隐藏。`),
   }[kind];
   const keep = () => rules.keep({ kind: rule.document ? "documents" : "notebooks", id: rule.id, label, shown: rule, removable: false });
-  return notice("warn", title, `${when} · ${say("If you meant to widen it, set its permissions above.", "如果确实要放宽，请在上面设置它的权限。")}`,
+  return notice("warn", title,
+    `${when} · ${say("If you meant to widen it, set its permissions above.", "如果确实要放宽，请在上面设置它的权限。")}`,
     button(say("Keep it so", "保持现状"), keep, "", `${rule.id} keep`));
 }

@@ -58,7 +58,10 @@ function explanation({ causes, code, change, outcome }) {
   const setting = (permissions, ask) => permissions.join("") + (spell(ask) && ` (${askNames()[spell(ask)]})`);
   const noRule = say("no rule", "无规则");
   const rule = change?.notebook;
-  if (rule) return [rule.added ? noRule : setting(rule.before, rule.ask_before), rule.removed ? noRule : setting(rule.after, rule.ask_after)].join(" → ");
+  if (rule) {
+    const before = rule.added ? noRule : setting(rule.before, rule.ask_before);
+    return `${before} → ${rule.removed ? noRule : setting(rule.after, rule.ask_after)}`;
+  }
   if (outcome === "held") return "";
   return causes ? causes.map(causeSentence).join(say(" ", "")) : sentenceFor({ code });
 }
@@ -108,7 +111,8 @@ function details(record) {
   return [
     element("dl", {}, facts.flatMap(([name, value]) => (value ? [element("dt", {}, name), element("dd", {}, value)] : []))),
     record.outcome === "pending" && notice("warn", record.interrupted
-      ? say("The gateway stopped during this write. Look at the document to see whether it was made.", "网关在这次写入过程中停止了。请查看文档，确认是否已经写入。")
+      ? say("The gateway stopped during this write. Look at the document to see whether it was made.",
+        "网关在这次写入过程中停止了。请查看文档，确认是否已经写入。")
       : say("This write was passed to SiYuan, and has not finished yet.", "这次写入已交给思源，还没有完成。")),
     write,
   ];

@@ -39,7 +39,10 @@ const matchedTerms = list(64, text(64));
 /** @type {Check} */
 const packageName = (value) => name(value) && /^(@[a-z0-9][a-z0-9._-]*\/)?[a-z0-9][a-z0-9._-]*$/.test(String(value));
 
-/** Whether the links lead to the owner's repository on GitHub, and to the catalog page that follows from it. @param {Candidate} candidate */
+/**
+ * Whether the links lead to the owner's repository on GitHub, and to the catalog page that follows from it.
+ * @param {Candidate} candidate
+ */
 function hasSoundIdentity({ owner, evidence }) {
   const parts = /^https:\/\/github\.com\/([A-Za-z0-9][\w-]{0,38})\/([\w.-]{1,100})(?:\/tree\/(?:main|master)\/([\w./-]{1,512}))?$/.exec(evidence.repositoryUrl);
   if (!parts) return false;
@@ -62,7 +65,8 @@ const candidateShape = shape({
 const isResolution = shape({
   schemaVersion: oneOf(1),
   decision: oneOf("use-existing", "consider-plugin", "no-match", "unavailable"),
-  current: shape({ matches: list(100, shape({ kind: oneOf("gateway-tool", "tool", "skill", "plugin"), name: optional(name), available: flag, description, matchedTerms })) }),
+  current: shape({ matches: list(100, shape({ kind: oneOf("gateway-tool", "tool", "skill", "plugin"), name: optional(name), available: flag,
+    description, matchedTerms })) }),
   candidates: list(100, (value) => candidateShape(value) && hasSoundIdentity(/** @type {Candidate} */ (value))),
   catalog: shape({
     state: oneOf("idle", "fresh", "stale", "unavailable"), source: oneOf("remote", "file"), complete: flag,
@@ -75,6 +79,7 @@ const isResolution = shape({
 export async function readResolution(response) {
   const body = await response.blob();
   const reply = body.size <= mostBytes && await body.text().then(JSON.parse).catch(() => false);
-  if (!isResolution(reply)) throw new Error(say("The reply failed the page's checks, so none of it is shown.", "回复没有通过页面的校验，因此不予显示。"));
+  if (!isResolution(reply)) throw new Error(say("The reply failed the page's checks, so none of it is shown.",
+    "回复没有通过页面的校验，因此不予显示。"));
   return reply;
 }

@@ -96,7 +96,8 @@ export function createRules(signal, changed) {
     remove.ariaLabel = say(`Remove the rule on ${label}`, `移除 ${label} 的规则`);
     remove.disabled = !subject.removable || Boolean(list.config_problem);
     return element("div", { class: "controls" },
-      element("div", { class: inherited ? "switches inherited" : "switches", role: "group", "aria-label": label }, lettersAndNone.map((letter) => {
+      element("div", { class: inherited ? "switches inherited" : "switches", role: "group", "aria-label": label },
+        lettersAndNone.map((letter) => {
         const held = shown.permissions.includes(letter);
         return element("button", {
           type: "button", class: `switch is-${letter}`, "data-key": `${id} ${letter}`, "aria-pressed": String(held),

@@ -19,7 +19,8 @@ export async function showSignIn(main, reason, redraw) {
   const command = demoCommand || "gatewayd";
   fill(main, element("section", { class: "card padded sign-in stack" },
     element("h1", {}, say("Sign in", "登录")),
-    element("p", {}, say("Run this on the gateway's machine, and open the link that it prints:", "在运行网关的机器上执行下面的命令，再打开它输出的链接：")),
+    element("p", {}, say("Run this on the gateway's machine, and open the link that it prints:",
+      "在运行网关的机器上执行下面的命令，再打开它输出的链接：")),
     element("pre", { class: "secret" }, `${command} console`),
     element("p", { class: "muted" }, withCode(say(
       `Or paste what \`${command} token --admin\` prints. The page does not keep it.`,
@@ -27,7 +28,8 @@ export async function showSignIn(main, reason, redraw) {
     !demoCommand && element("p", { class: "muted" }, withCode(say(
       "If the gateway was started with `--state-dir` or `--listen`, give the command the same.",
       "如果网关启动时指定了 `--state-dir` 或 `--listen`，命令也要带上相同的参数。"))),
-    form(submit, "inline", field(say("Admin token", "管理员令牌"), token), element("button", { class: "button primary" }, say("Sign in", "登录"))),
+    form(submit, "inline", field(say("Admin token", "管理员令牌"), token),
+      element("button", { class: "button primary" }, say("Sign in", "登录"))),
     reason && notice("bad", reason)));
   token.focus();
 }

@@ -31,7 +31,8 @@ export function showStatus(main, signal) {
 
   fill(main,
     heading("h1", say("Status", "状态"),
-      say("The checks of `gatewayd doctor`, made by the running gateway every few seconds.", "由运行中的网关每隔几秒执行的 `gatewayd doctor` 检查。"),
+      say("The checks of `gatewayd doctor`, made by the running gateway every few seconds.",
+        "由运行中的网关每隔几秒执行的 `gatewayd doctor` 检查。"),
       button(say("Check again", "重新检查"), check)),
     checked, results);
   repeat(signal, refreshMilliseconds, check);
@@ -41,7 +42,8 @@ export function showStatus(main, signal) {
 function verdict(findings) {
   const failed = findings.find(({ level }) => level === "failure");
   if (failed) return notice("bad", say("The set-up needs mending.", "有问题需要修复。"), failed.summary);
-  if (findings.some(({ level }) => level === "warning")) return notice("warn", say("No check failed, but there are warnings.", "没有检查失败，但有警告。"));
+  if (findings.some(({ level }) => level === "warning")) return notice("warn",
+    say("No check failed, but there are warnings.", "没有检查失败，但有警告。"));
   return notice("good", say("Everything is in order.", "一切正常。"));
 }
 

@@ -75,8 +75,10 @@ export function openSummary(first) {
       element("p", { class: "muted small" }, say(
         `Calls: ${formatNumber(calls)}. A search or a listing counts as a call, and names no document.`,
         `共 ${formatNumber(calls)} 次调用。搜索和列表计入调用次数，但不对应具体文档。`)),
-      untitled && notice("warn", say("SiYuan did not give every title, so some documents show as ids.", "思源没有返回全部标题，部分文档只能显示 id。")),
-      tallyView("changed", say("Changed", "修改"), changed), tallyView("denied", say("Denied", "被拒绝"), denied), tallyView("read", say("Read", "读取"), read),
+      untitled && notice("warn",
+        say("SiYuan did not give every title, so some documents show as ids.", "思源没有返回全部标题，部分文档只能显示 id。")),
+      tallyView("changed", say("Changed", "修改"), changed), tallyView("denied", say("Denied", "被拒绝"), denied),
+      tallyView("read", say("Read", "读取"), read),
       period.agent && changed.total > 0 && element("footer", {},
         button(say("Undo these writes…", "撤销这些写入…"), () => { dialog.close(); openUndoAll(period); })),
     ];
@@ -92,9 +94,11 @@ function previewRow(operation) {
   const showDiff = () => readOperation(id).then((whole) => fill(diff, diffView(whole.diff)),
     (error) => fill(diff, failure(say("The diff could not be loaded.", "无法加载差异。"), error)));
   const row = element("li", { class: "result" },
-    element("div", { class: "tags" }, element("code", {}, tool), element("span", { class: "muted small grow" }, formatTime(time, true)), mark),
+    element("div", { class: "tags" }, element("code", {}, tool), element("span", { class: "muted small grow" }, formatTime(time, true)),
+      mark),
     element("div", {}, placeList(places)), note,
-    obstacle?.reason !== "not_kept" && element("details", { toggle: showDiff }, element("summary", { class: "small muted" }, say("Diff", "差异")), diff));
+    obstacle?.reason !== "not_kept"
+      && element("details", { toggle: showDiff }, element("summary", { class: "small muted" }, say("Diff", "差异")), diff));
 
   /** Reports whether the write is now undone. */
   const undo = () => actOn(id, "undo").then(() => { fill(mark, statusBadge("undone")); fill(note); return true; },
@@ -107,17 +111,20 @@ export function openUndoAll(first) {
   openPeriodDialog(say("Undo an agent's writes", "撤销一个智能体的写入"), first, true, async (period, fields) => {
     /** @type {{operations: Operation[]}} */
     const { operations } = await call("POST", "undo", { body: { ...period, dry_run: true }, patience: 600_000 });
-    if (operations.length === 0) return [notice("quiet", say("No write of this agent and period is left to undo.", "该智能体在这段时间内没有可撤销的写入。"))];
+    if (operations.length === 0) return [notice("quiet",
+      say("No write of this agent and period is left to undo.", "该智能体在这段时间内没有可撤销的写入。"))];
     const rows = operations.map(previewRow);
     const undoable = rows.filter(({ operation }) => operation.undoable);
     const standing = operations.length;
-    const progress = element("span", { class: "grow small", role: "status" }, say("Nothing has been undone yet. The newest goes first.", "尚未撤销任何写入。会从最新的一次开始。"));
+    const progress = element("span", { class: "grow small", role: "status" },
+      say("Nothing has been undone yet. The newest goes first.", "尚未撤销任何写入。会从最新的一次开始。"));
     const confirm = button(say(`Undo ${undoable.length} of ${standing}`, `撤销 ${standing} 次中的 ${undoable.length} 次`), async () => {
       confirm.disabled = fields.disabled = true;
       let done = 0;
       for (const { undo } of undoable) {
         if (await undo()) done++;
-        fill(progress, element("b", {}, say(`Undone: ${done}. Not undone: ${standing - done}.`, `已撤销 ${done} 次，未撤销 ${standing - done} 次。`)));
+        fill(progress, element("b", {},
+          say(`Undone: ${done}. Not undone: ${standing - done}.`, `已撤销 ${done} 次，未撤销 ${standing - done} 次。`)));
       }
       fields.disabled = false;
     }, "primary danger");

@@ -24,7 +24,8 @@ export function showToken({ name, token, clients }) {
   const client = element("select", { name: "client", change: showSnippet }, options(clients.map((each) => [each.client, each.title])));
   function showSnippet() {
     const { file, text } = clients[client.selectedIndex];
-    fill(where, withCode(file ? say(`Add this to \`${file}\`:`, `把下面的内容加入 \`${file}\`：`) : say("Run this in a shell:", "在终端中执行：")));
+    fill(where, withCode(file ? say(`Add this to \`${file}\`:`, `把下面的内容加入 \`${file}\`：`)
+      : say("Run this in a shell:", "在终端中执行：")));
     fill(snippet, text);
   }
   showSnippet();
@@ -33,7 +34,8 @@ export function showToken({ name, token, clients }) {
     notice("warn", say("Copy it now. It cannot be shown again.", "请现在复制，之后无法再次查看。")), secret,
     element("footer", {}, copy),
     field(say("Or copy the configuration for a client", "或者复制某个客户端的配置"), client), where, snippet,
-    element("footer", {}, copyButton(snippet, say("Copy configuration", "复制配置"), ""), button(say("Done", "完成"), () => dialog.close())));
+    element("footer", {}, copyButton(snippet, say("Copy configuration", "复制配置"), ""),
+      button(say("Done", "完成"), () => dialog.close())));
   copy.focus();
 
   // The token is kept nowhere else, so neither another view nor the Back button may take the dialog away.

@@ -48,9 +48,12 @@ function ending({ id, status, undoable, obstacle }) {
   const undone = notice("good", say("This write has been undone.", "这次写入已撤销。"));
   if (status === "undone") return undone;
   if (status === "pending_approval") {
-    return notice("info", say("This write waits for your answer.", "这次写入正在等待你的审批。"), undefined, element("a", { href: "#approvals" }, say("Approvals", "审批")));
+    return notice("info", say("This write waits for your answer.", "这次写入正在等待你的审批。"), undefined,
+      element("a", { href: "#approvals" }, say("Approvals", "审批")));
   }
-  if (["rejected", "expired", "failed"].includes(status)) return notice("quiet", say("This write was never applied.", "这次写入没有执行。"), undefined, statusBadge(status));
+  if (["rejected", "expired", "failed"].includes(status)) {
+    return notice("quiet", say("This write was never applied.", "这次写入没有执行。"), undefined, statusBadge(status));
+  }
   if (!undoable) return notice("quiet", say("This write cannot be undone.", "这次写入无法撤销。"), obstacle && sentenceFor(obstacle));
 
   const outcome = element("div", { class: "stack" });
