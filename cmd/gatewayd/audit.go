@@ -120,9 +120,12 @@ func (in invocation) historyReader() history.Reader {
 
 // kernelOfLog gives the SiYuan that the log's gateway last used, which this shell's settings need not name.
 func (o options) kernelOfLog() (upstream.Target, error) {
-	last, known := o.readLastStart()
-	if known {
+	last, _ := o.readLastStart()
+	// A container's path means nothing outside it.
+	if _, err := os.Stat(last.Config); err == nil {
 		o.Config = last.Config
+	} else {
+		last.ConfigOnly = false
 	}
 	snapshot, target, err := o.inspect()
 	if err == nil && last.ConfigOnly {
