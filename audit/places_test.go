@@ -45,7 +45,7 @@ func (w pageWorld) access() Access {
 	rules, grants := []Rule{{ID: "b", Permissions: Full}}, Grants{"b": Full}
 	for level, id := range levels {
 		if w.rules[level] != absent {
-			rules = append(rules, Rule{ID: id, Document: level > 0, Permissions: mix(w.rules[level])})
+			rules = append(rules, Rule{ID: id, Name: id, Document: level > 0, Permissions: mix(w.rules[level])})
 		}
 		if w.grants[level] != absent {
 			grants[id] = mix(w.grants[level])
@@ -90,6 +90,9 @@ func TestPermissionsAtEveryPlace(t *testing.T) {
 				if want := mix(w.held(level)); access.At(place) != want || inEveryLayer != want.Has(Read) {
 					t.Fatalf("%+v at %v: %s, readable in every layer %v; want %s", w, place, access.At(place), inEveryLayer, want)
 				}
+			}
+			if !mix(w.rules.at(level, "R")).Has(Read) && access.ReadLayers()[0].HidesNothing() {
+				t.Fatalf("%+v: the rules are said to hide nothing", w)
 			}
 			for _, letter := range []Permissions{Read, Write} {
 				opens := level > 0 && mix(w.held(level)).Has(letter) && !mix(w.held(level-1)).Has(letter)

@@ -12,7 +12,7 @@ import (
 type ReadLayer struct {
 	Default bool
 	// Notebooks is matched against the place's notebook, Documents against the segments of its path.
-	// An id that is not known to be a notebook's stands in both.
+	// An id that could be either stands in both.
 	Notebooks, Documents ReadEntries
 }
 
@@ -24,8 +24,10 @@ type ReadEntries struct {
 	None       []string
 }
 
-func (l *ReadLayer) add(id string, permissions Permissions, mayBeDocument bool) {
-	l.Notebooks.add(id, permissions)
+func (l *ReadLayer) add(id string, permissions Permissions, mayBeNotebook, mayBeDocument bool) {
+	if mayBeNotebook {
+		l.Notebooks.add(id, permissions)
+	}
 	if mayBeDocument {
 		l.Documents.add(id, permissions)
 	}
@@ -55,12 +57,12 @@ func (a Access) ReadLayers() []ReadLayer {
 	}
 	var grants ReadLayer
 	for _, id := range slices.Sorted(maps.Keys(a.Agent.Grants)) {
-		grants.add(id, a.Agent.Grants[id], !a.Rules.ListsNotebook(id))
+		grants.add(id, a.Agent.Grants[id], true, !a.Rules.ListsNotebook(id))
 	}
 	return []ReadLayer{rules, grants}
 }
 
 // HidesNothing reports whether every place is readable in the layer.
 func (l ReadLayer) HidesNothing() bool {
-	return l.Default && len(l.Notebooks.Unreadable)+len(l.Notebooks.None) == 0
+	return l.Default && len(l.Notebooks.Unreadable)+len(l.Notebooks.None)+len(l.Documents.Unreadable)+len(l.Documents.None) == 0
 }

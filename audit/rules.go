@@ -44,7 +44,8 @@ func NewRules(list []Rule) Rules {
 	r := Rules{byID: make(map[string]Rule, len(list))}
 	for _, rule := range list {
 		r.byID[rule.ID] = rule
-		r.readLayer.add(rule.ID, rule.Permissions, rule.Document)
+		// A page rule without a name may have been saved while SiYuan could not say what its id is.
+		r.readLayer.add(rule.ID, rule.Permissions, !rule.Document || rule.Name == "", rule.Document)
 		if rule.Document {
 			r.documents = append(r.documents, rule)
 		} else {

@@ -51,8 +51,8 @@ func (before accepted) judge(file *Snapshot, ours bool) (accepted, error) {
 	older := !ours && before.isNewerThan(file, old)
 	var notices []Notice
 	for _, rule := range file.written.All() {
-		if was, _ := old.Find(rule.ID); was.Document && !rule.Document && !ours {
-			return next, file.errorAt(file.entries[rule.ID], `%s is a document: move its entry into the "documents" list`, rule.ID)
+		if was, listed := old.Find(rule.ID); listed && was.Document != rule.Document && !ours {
+			return next, file.errorAt(file.entries[rule.ID], `%s is a %s: move its entry into the %q list`, rule.ID, was.Kind(), listOf(was))
 		}
 		if narrow := narrowed(rule, old); older && narrow != rule {
 			rule, notices = narrow, append(notices, Notice{Kind: OlderFile, Rule: narrow})

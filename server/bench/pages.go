@@ -23,7 +23,7 @@ func (c *pagesCommand) pageRules(w workspace) (rules []rule) {
 		"WHERE box <> '%s' AND id <> box AND NOT EXISTS (SELECT 1 FROM d c WHERE instr(c.path, d.id || '/')) ORDER BY substr(id, 16) DESC LIMIT %d",
 		w.private, c.Rules+len(read))) {
 		if len(rules) < c.Rules && !slices.Contains(read, id) {
-			rules = append(rules, rule{ID: id, Permissions: pick([]audit.Permissions{audit.None, audit.Read}, len(rules))})
+			rules = append(rules, rule{ID: id, Name: "A page", Permissions: pick([]audit.Permissions{audit.None, audit.Read}, len(rules))})
 		}
 	}
 	return rules
