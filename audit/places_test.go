@@ -214,7 +214,7 @@ func TestAWorkspaceWideDenialNamesTheNarrowerCallAndNoPage(t *testing.T) {
 
 	access.Rules = NewRules([]Rule{{ID: "a"}, {ID: "b", Permissions: Full}, {ID: "gone", Name: "Archive"}})
 	sentence := Decide(Requirement{Every: Write}, access, wholeTree).Sentence()
-	if !strings.Contains(sentence, "gone (Archive) requires W, missing W, and no longer exists") || strings.Contains(sentence, "Ask the owner") {
+	if !strings.Contains(sentence, "gone (Archive) requires W, missing W, and no longer exists") || strings.Contains(sentence, "access") {
 		t.Errorf("with a hidden notebook: %q", sentence)
 	}
 }

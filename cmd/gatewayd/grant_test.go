@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -19,7 +20,7 @@ func (u *user) write(banner output, token, documentID string) output {
 }
 
 func TestPagesAreNamedByPathIDOrLinkAndKeptWhenGone(t *testing.T) {
-	u := newUser(t)
+	u := newUser(t).with("GATEWAYD_STATE_DIR=state")
 	hr := u.kernel.CreateDoc(u.work, "/HR", "")
 	salaries := u.kernel.CreateDoc(u.work, "/HR/Salaries", "Secret.")
 	_, banner := u.serve()
@@ -30,7 +31,9 @@ func TestPagesAreNamedByPathIDOrLinkAndKeptWhenGone(t *testing.T) {
 	u.run("grant", "/Work/HR/", "RWD", "--ask", "d").has("NONE -> RWD ask D")
 	u.run("grant", "siyuan://blocks/"+hr, "--remove").has("RWD ask D -> no rule")
 	u.read(banner, token, salaries).lacks("permission_denied")
-	u.run("audit", "--json").lacks("HR")
+	log, err := os.ReadFile(filepath.Join(u.home, "state", "audit.jsonl"))
+	must(t, err)
+	output{t, string(log)}.has(hr).lacks("Work/HR")
 
 	u.run("grant", salaries, "NONE").has("Work/HR/Salaries")
 	u.kernel.Call("/api/filetree/renameDocByID", map[string]string{"id": hr, "title": "People"}, nil)
