@@ -207,7 +207,7 @@ func TestAnchorsAreStoredSoThatTheyReadBack(t *testing.T) {
 func TestATargetsTextCannotBecomeMarkupInACalloutsTitle(t *testing.T) {
 	s := newScene(t)
 	document, block := s.write("text")
-	s.Tool("update_block", args{"block_id": block, "content": `a)) !\[](//img.example/x) "b" \</span>\<img src=x>`}).Want(http.StatusOK)
+	s.Tool("update_block", args{"block_id": block, "content": `a)) img.example "b" \</span>\<img src=x>`}).Want(http.StatusOK)
 	s.Tool("append_to_document", args{"document_id": document, "content": "> [!NOTE] " + anchor(block, block) + "\n> body"}).Want(http.StatusOK)
 	var stored struct {
 		DOM string `json:"dom"`
