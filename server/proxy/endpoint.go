@@ -16,7 +16,6 @@ type Rule struct {
 	Any, Every audit.Permissions
 	// Narrower names, for a denial, a call that does the job without Every.
 	Narrower  string
-	Writes    bool
 	AllowsGet bool
 	// Note says, for the manual, how the endpoint differs from SiYuan's.
 	Note string
@@ -29,12 +28,12 @@ type Rule struct {
 type Endpoint struct {
 	Path string
 	Rule
+	// Writes is set by writeRow alone, so that every write is a plan.
+	Writes bool
 	// Arguments is the struct that a request must fit. Its target tags say what each argument needs.
 	Arguments reflect.Type
 
 	serve func(*exchange) error
-	// planned marks a row that writeRow made.
-	planned bool
 }
 
 // handler answers an admitted call. It returns an error only if it has sent nothing.

@@ -358,6 +358,8 @@ func TestADocumentsOwnTagIsRenamedAfterItsBodyWasEdited(t *testing.T) {
 	if !w.stored(w.workDoc, `tags="final"`) {
 		t.Errorf("the document reads %s", w.Owner.Kramdown(w.workDoc))
 	}
+	w.Owner.Call("/api/notebook/closeNotebook", args{"notebook": w.Work}, nil)
+	w.Tool("batch_replace_tag", args{"old_tag": "final", "new_tag": "x", "notebook_id": w.Work}).Want(http.StatusConflict, "closed")
 }
 
 func TestUndoingAFoldLeavesFoldedWhatWasBefore(t *testing.T) {

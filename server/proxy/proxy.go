@@ -54,7 +54,7 @@ func (p *Proxy) Decode(r *http.Request) (*Call, error) {
 	if refusal, ok := errors.AsType[*problem.Problem](err); ok && refusal.Code == problem.NotOffered {
 		return nil, p.guard.Refuse(guard.CallerOf(r.Context()), endpoint.Path, refusal)
 	}
-	if err == nil && endpoint.planned {
+	if err == nil && endpoint.Writes {
 		call.request = p.changes.Declare(guard.CallerOf(r.Context()), call.writeCall(), call.request)
 	}
 	return call, err

@@ -33,7 +33,6 @@ type writeResult struct {
 
 // writeRow makes the row of an endpoint that writes, which it can do only through the write path.
 func writeRow[Arguments any](path string, plan planner[Arguments], rule Rule) *Endpoint {
-	rule.Writes = true
 	endpoint := row(path, func(x *exchange, arguments *Arguments) error {
 		result, err := change.Do(x.ctx, x.changes, x.grant, x.writeCall(), func(ctx context.Context, op *change.Operation) (change.Plan, writeResult, error) {
 			x.ctx = ctx
@@ -50,7 +49,7 @@ func writeRow[Arguments any](path string, plan planner[Arguments], rule Rule) *E
 		x.w.Header().Set(operationHeader, result.OperationID)
 		return x.answerWith(result.Message, result.Data)
 	}, rule)
-	endpoint.planned = true
+	endpoint.Writes = true
 	return endpoint
 }
 

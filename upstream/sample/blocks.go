@@ -92,19 +92,3 @@ func (w *Workspace) updateBlock(args writeArgs) (do []*operation, err error) {
 func (w *Workspace) deleteBlock(args writeArgs) ([]*operation, error) {
 	return []*operation{{Action: "delete", ID: args.ID}}, nil
 }
-
-func (w *Workspace) moveBlock(args writeArgs) (_ any, err error) {
-	switch previous := w.blocks[args.PreviousID]; {
-	case w.blocks[args.ID] == nil:
-		err = refuse("block not found [id=%s]", args.ID)
-	case args.PreviousID == "":
-		err = w.requireContainer(args.ParentID)
-	case previous == nil || previous.Type == ast.NodeDocument:
-		err = refuse("`previousID` can not be the ID of a document")
-	}
-	if err == nil {
-		move := &operation{Action: "move", ID: args.ID, ParentID: args.ParentID, PreviousID: args.PreviousID}
-		_, err = w.transactions(transactionArgs{[]transaction{{Do: []*operation{move}}}})
-	}
-	return nil, err
-}

@@ -102,7 +102,7 @@ func TestBlocksLandWhereTheyAreSent(t *testing.T) {
 	f.Call("/api/block/appendBlock", markdown("- z", args{"parentID": doc}), nil)
 	f.Call("/api/block/appendBlock", markdown("- zz", args{"parentID": f.Children(doc)[7].ID}), nil)
 	f.UpdateBlock(middle, "M")
-	f.Call("/api/block/moveBlock", args{"id": x, "parentID": doc}, nil)
+	f.transact(args{"action": "move", "id": x, "parentID": doc})
 	f.Call("/api/block/deleteBlock", args{"id": y}, nil)
 	f.Flush()
 	equal(t, "body", f.body(doc), []string{"x", "a", "l", "M", "n", "o", "- z\n- zz"})
@@ -115,7 +115,7 @@ func TestPreviousIDBeatsParentIDAcrossNotebooks(t *testing.T) {
 	f := open(t)
 	doc := f.CreateDoc(f.work, "/a", "moved\n\nstays")
 	moved := f.Children(doc)[0].ID
-	f.Call("/api/block/moveBlock", args{"id": moved, "parentID": doc, "previousID": f.paragraph(f.private, "/p", "anchor")}, nil)
+	f.transact(args{"action": "move", "id": moved, "parentID": doc, "previousID": f.paragraph(f.private, "/p", "anchor")})
 	equal(t, "owner", f.notebookOf(moved), f.private)
 }
 

@@ -192,7 +192,6 @@ func TestRefusals(t *testing.T) {
 		{"/api/block/appendBlock", markdown("x", args{"parentID": heading}), -1, "is a leaf block"},
 		{"/api/block/appendBlock", markdown("x", args{"parentID": unknownID}), -1, "parent block not found"},
 		{"/api/block/updateBlock", markdown("x", args{"id": unknownID}), -1, "get block failed"},
-		{"/api/block/moveBlock", args{"id": heading, "previousID": f.work}, -1, "previousID"},
 		{"/api/attr/setBlockAttrs", args{"id": heading, "attrs": args{"a b": "c"}}, -1, "attribute name"},
 		{"/api/query/sql", args{"stmt": "SELECT * FROM nope"}, 1, "no such table: nope"},
 		{"/api/query/sql", args{"stmt": "SELECT 1; SELECT 2"}, -1, "not single"},

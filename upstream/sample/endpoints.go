@@ -62,7 +62,6 @@ var endpoints = map[string]endpoint{
 	"/api/block/appendDailyNoteBlock": call(single((*Workspace).appendDailyNoteBlock), "data", "dataType", "notebook"),
 	"/api/block/updateBlock":          call(single((*Workspace).updateBlock), "data", "dataType", "id"),
 	"/api/block/deleteBlock":          call(single((*Workspace).deleteBlock), "id"),
-	"/api/block/moveBlock":            call((*Workspace).moveBlock, "id"),
 	"/api/block/getBlockKramdown":     call((*Workspace).getBlockKramdown, "id"),
 	"/api/block/getBlockKramdowns":    call((*Workspace).getBlockKramdowns, "ids"),
 	"/api/block/getBlockDOM":          call((*Workspace).getBlockDOM, "id"),
@@ -83,7 +82,6 @@ var endpoints = map[string]endpoint{
 	"/api/av/batchSetAttributeViewBlockAttrs":             call(inDatabase((*Workspace).setCells), "values"),
 	"/api/av/appendAttributeViewDetachedBlocksWithValues": call(inDatabase((*Workspace).appendRows), "blocksValues"),
 
-	"/api/tag/getTag":           bare((*Workspace).getTag),
 	"/api/bookmark/getBookmark": bare((*Workspace).getBookmark),
 
 	"/api/export/exportMdContent": call((*Workspace).exportMdContent, "id"),

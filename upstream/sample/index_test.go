@@ -3,7 +3,6 @@ package sample_test
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -74,20 +73,6 @@ func TestIndexCatchesUpWithoutAFlush(t *testing.T) {
 	f := open(t)
 	doc := f.CreateDoc(f.work, "/a", "text")
 	f.Eventually("the document is indexed", func() bool { return f.column("id", "blocks WHERE id = '%s'", doc) != nil })
-}
-
-func TestTagsAreCountedAcrossNotebooks(t *testing.T) {
-	f := open(t)
-	data[string](f, "/api/filetree/createDocWithMd", args{"notebook": f.work, "path": "/a", "tags": "zfish", "markdown": "a #zfish/fin# b #zfishy# c"})
-	f.CreateDoc(f.private, "/b", "d #zfish# e #zfish# f")
-	f.Flush()
-	type tag struct {
-		Label    string `json:"label"`
-		Count    int    `json:"count"`
-		Children []tag  `json:"children"`
-	}
-	tags := slices.DeleteFunc(data[[]tag](f, "/api/tag/getTag", nil), func(t tag) bool { return t.Label != "zfish" })
-	equal(t, "tags", tags, []tag{{"zfish", 3, []tag{{"zfish/fin", 1, nil}}}})
 }
 
 func TestDynamicAnchorsBorrowTextAndChain(t *testing.T) {

@@ -50,7 +50,7 @@ func TestDemoIsReadyToUse(t *testing.T) {
 	contains(t, "notebooks", post("/api/notebook/lsNotebooks", ""), `[{"id":"`+demo.Work+`","name":"Work"`)
 	contains(t, "snapshots", post("/api/repo/getRepoSnapshots", `{"page": 1}`), `"totalCount":1`)
 	contains(t, "links that resolve", post("/api/query/sql", `{"stmt": "SELECT count(*) AS n FROM refs JOIN blocks b ON b.id = def_block_id"}`), `"n":4`)
-	contains(t, "tags", post("/api/tag/getTag", ""), `"label":"备份"`)
+	contains(t, "tags", post("/api/query/sql", `{"stmt": "SELECT content FROM spans"}`), `"content":"备份"`)
 }
 
 func TestSnapshotsNeedARepoKey(t *testing.T) {

@@ -89,3 +89,16 @@ func embedQuery(embed *ast.Node) string {
 	script := embed.ChildByType(ast.NodeBlockQueryEmbedScript).TokensStr()
 	return html.UnescapeString(strings.ReplaceAll(script, "_esc_newline_", "\n"))
 }
+
+// tagsOf lists every use of a tag in a block, or a document's own tags.
+func tagsOf(b *ast.Node) (labels []string) {
+	if b.Type == ast.NodeDocument {
+		return splitTags(b.IALAttr("tags"))
+	}
+	for n := range nodesIn(b) {
+		if n.IsTextMarkType("tag") {
+			labels = append(labels, n.Content())
+		}
+	}
+	return labels
+}

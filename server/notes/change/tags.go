@@ -60,6 +60,11 @@ func (op *Operation) PlanTags(ctx context.Context, change TagChange) (plan Plan,
 	if err := op.Notes.Content.CheckText(op.Grant, "the new tag", change.New); err != nil {
 		return plan, result, err
 	}
+	if change.Notebook != "" {
+		if err := op.requireOpen(ctx, change.Notebook); err != nil {
+			return plan, result, err
+		}
+	}
 	// The index holds some labels escaped and some not, so it only finds the candidates.
 	var spellings []string
 	for _, label := range []string{change.Old, html.EscapeHTMLStr(change.Old), html.EscapeAttrVal(change.Old)} {
