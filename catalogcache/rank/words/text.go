@@ -123,7 +123,7 @@ func (a *Analyser) Beginnings(word string) []string {
 	// Two letters would be too short a beginning for "try" and "tried", or one for "die" and "dying".
 	if len(stem) == 3 && stem[1:] == "ie" {
 		beginnings = []string{stem, stem[:1] + "ying"}
-	} else if len(stem) == 3 && stem[2] == 'i' {
+	} else if len(stem) == 3 && stem[2] == 'i' && !strings.ContainsAny(stem[:2], "aeiou") {
 		beginnings = []string{stem, stem[:2] + "y"}
 	}
 	for _, form := range append([]string{word}, a.irregular[stem]...) {

@@ -66,7 +66,7 @@ func allOf(conditions ...string) string {
 func anyOf(conditions []string) string { return "(" + strings.Join(conditions, " OR ") + ")" }
 
 func inDocuments(condition string) string {
-	return "b.root_id IN (SELECT b.id FROM documents b WHERE " + condition + ")"
+	return "b.root_id IN (SELECT b.id FROM unchecked_blocks b WHERE b.parent_id = '' AND " + condition + ")"
 }
 
 // hasTag reads a column such as "#a# #b/c#", where SiYuan escapes some tags as HTML and not others.

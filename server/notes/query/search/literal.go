@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -62,8 +61,9 @@ func (f *finder) literal(ctx context.Context, count int) ([]Hit, error) {
 // newest has only blocks that hold no ref, so that hidden text has no say in which are ranked.
 func (f *finder) newest() source {
 	return source{
-		from: fmt.Sprintf("(SELECT rowid AS newest FROM unchecked_blocks ORDER BY rowid DESC LIMIT %d) CROSS JOIN unchecked_blocks b ON b.rowid = newest", newestBlocks),
-		text: "b.content", where: f.kind, last: holdsWhole("b.content", f.words) + " AND b.plain_text", most: mostNewest,
+		from: "unchecked_blocks b", text: "b.content",
+		where: fmt.Sprintf("b.rowid > (SELECT rowid FROM unchecked_blocks ORDER BY rowid DESC LIMIT 1) - %d AND %s", newestBlocks, f.kind),
+		rest:  fmt.Sprintf(" AND %s AND b.plain_text ORDER BY b.rowid DESC LIMIT %d", holdsWhole("b.content", f.words), mostNewest),
 	}
 }
 
@@ -95,10 +95,10 @@ func (f *finder) best(ctx context.Context, sources []source, count int) ([][]mat
 // matches tests shown only on the leading rows. The inner LIMIT keeps their order, and the index can hold a block twice.
 func (f *finder) matches(ctx context.Context, sources []source, count int, shown string) ([][]match, error) {
 	return readEach(sources, func(from source) ([]match, error) {
-		return query.Lookup[match](ctx, f.reader, fmt.Sprintf(`WITH matches AS MATERIALIZED (SELECT b.rowid AS r, b.id, b.updated, %s AS score %s LIMIT %d)
+		return query.Lookup[match](ctx, f.reader, fmt.Sprintf(`WITH matches AS MATERIALIZED (SELECT b.rowid AS r, b.id, b.updated, %s AS score %s)
 			SELECT DISTINCT %s, score, b.plain_text AS plain, (SELECT count(*) FROM matches) AS among
 			FROM (SELECT r, score FROM matches ORDER BY score DESC, updated DESC, id LIMIT -1) CROSS JOIN unchecked_blocks b ON b.rowid = r WHERE %s LIMIT %d`,
-			score(from.text, f.words), f.rows(from, holdsAll(from.text, f.words)), cmp.Or(from.most, -1), hitColumns, shown, count))
+			score(from.text, f.words), f.rows(from, holdsAll(from.text, f.words)), hitColumns, shown, count))
 	})
 }
 

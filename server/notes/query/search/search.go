@@ -105,7 +105,7 @@ func newFinder(reader *query.Reader, q Query, ignored []string) *finder {
 		f.documentsOnly, f.text = true, q.Title
 	}
 	if title := strings.Fields(q.Title); len(title) > 0 && !f.documentsOnly {
-		f.conditions = append(f.conditions, inDocuments(holdsAll(labelledText, title)))
+		f.conditions = append(f.conditions, inDocuments(holdsAll(labelledText, title)+" AND b.own_text"))
 	}
 	f.words = strings.Fields(f.text)
 	return f

@@ -1,19 +1,16 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 )
 
 // source is a part of the index that one SELECT looks through.
 type source struct {
-	// where comes before the search's conditions, and last, if any, after them.
-	from, where, last string
+	// where comes before the search's conditions, and rest after them.
+	from, where, rest string
 	// text is what a row is searched by.
 	text string
-	// most limits the matches that are ranked, unless it is 0.
-	most int
 }
 
 // lastRowid only divides the work, so it may count unreadable rows. The last readable one would take a search to find.
@@ -53,5 +50,5 @@ func (f *finder) sources(match string) []source {
 
 // rows is the FROM and WHERE of the source's rows that pass the search's conditions and the given ones.
 func (f *finder) rows(from source, conditions ...string) string {
-	return " FROM " + from.from + " WHERE " + from.where + " AND " + allOf(f.conditions...) + " AND " + allOf(conditions...) + " AND " + cmp.Or(from.last, "1")
+	return " FROM " + from.from + " WHERE " + from.where + " AND " + allOf(f.conditions...) + " AND " + allOf(conditions...) + from.rest
 }
