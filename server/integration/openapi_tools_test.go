@@ -50,6 +50,12 @@ func (c *conformance) checkTools(g *servertest.Gateway, owner *kerneltest.Kernel
 	call("move_blocks", args{"block_ids": []string{block}, "document_id": id, "position": "start"})
 	call("append_to_document", args{"document_id": id, "content": "- [ ] task"}).Into(&written)
 	call("set_task", args{"block_id": owner.Children(written.BlockIDs[0])[0].ID, "done": true})
+	call("list_tasks", args{"status": "all"})
+	call("set_attributes", args{"block_id": id, "attributes": args{"alias": "other", "memo": nil}})
+	table := owner.CreateDatabase(target).BlockID
+	call("edit_database", args{"block_id": table, "add": []args{{"Primary Key": "row"}}})
+	call("get_database", args{"block_id": table})
+	call("list_operations", nil)
 	call("delete_block", args{"block_id": block}).Into(&written)
 	call("undo_operation", args{"operation_id": written.OperationID})
 	call("rename_document", args{"document_id": id, "title": "Renamed"})

@@ -72,7 +72,7 @@ func (r *Reader) hostsIn(ctx context.Context, at upstream.Location) (hosts []Hos
 
 // Hosts finds the blocks that show a database in the open notebooks, whoever may read them. The index and the kernel's
 // register each miss some and keep others too long, so both only say which documents to look at.
-func (r *Reader) Hosts(ctx context.Context, databaseID string) (hosts []Host, _ error) {
+func (r *Reader) Hosts(ctx context.Context, databaseID string) ([]Host, error) {
 	indexed, err := r.indexedBlocks(ctx, databaseID)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,11 @@ func (r *Reader) Hosts(ctx context.Context, databaseID string) (hosts []Host, _ 
 	if err != nil {
 		return nil, err
 	}
-	candidates := slices.Concat(indexed, registered)
+	return r.hostsNear(ctx, databaseID, slices.Concat(indexed, registered))
+}
+
+// hostsNear gives the blocks that show a database in the documents of some candidates.
+func (r *Reader) hostsNear(ctx context.Context, databaseID string, candidates []string) (hosts []Host, _ error) {
 	places, err := r.notes.Kernel.Confirm(ctx, candidates)
 	if err != nil {
 		return nil, err
@@ -135,13 +139,27 @@ func (r *Reader) CanRead(ctx context.Context, databaseID string) (readable bool,
 		return true, nil
 	}
 	if readable, err = r.grant.ReadsEverything(ctx); err == nil && !readable && !known {
-		var hosts []Host
-		hosts, err = r.Hosts(ctx, databaseID)
-		readable = slices.ContainsFunc(hosts, func(host Host) bool { return r.grant.Reads(host.At) })
+		readable, err = r.hasReadableHost(ctx, databaseID)
 	}
 	r.readable[databaseID] = readable
 	return readable, err
 }
+
+// hasReadableHost asks the register first, since the index has to scan all blocks.
+func (r *Reader) hasReadableHost(ctx context.Context, databaseID string) (bool, error) {
+	for _, candidates := range []func(context.Context, string) ([]string, error){r.notes.Kernel.RegisteredDatabaseBlocks, r.indexedBlocks} {
+		ids, err := candidates(ctx, databaseID)
+		if err != nil {
+			return false, err
+		}
+		if hosts, err := r.hostsNear(ctx, databaseID, ids); err != nil || slices.ContainsFunc(hosts, r.reads) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (r *Reader) reads(host Host) bool { return r.grant.Reads(host.At) }
 
 // RequireRead has the guard decide on reading a database. One that the caller cannot read is answered like an unknown one.
 func (r *Reader) RequireRead(ctx context.Context, databaseID string) error {
@@ -155,14 +173,14 @@ func (r *Reader) RequireRead(ctx context.Context, databaseID string) error {
 // Where that cannot be established, it needs them everywhere. It gives the hosts in open notebooks.
 func (r *Reader) RequireChange(ctx context.Context, databaseID string, needs audit.Permissions) ([]Host, error) {
 	// The owner may have just put the database into another document.
-	if err := r.notes.Kernel.Flush(ctx); err != nil {
+	if err := r.notes.Index.Unscoped().CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	hosts, err := r.Hosts(ctx, databaseID)
 	if err != nil {
 		return nil, err
 	}
-	r.readable[databaseID] = slices.ContainsFunc(hosts, func(host Host) bool { return r.grant.Reads(host.At) })
+	r.readable[databaseID] = slices.ContainsFunc(hosts, r.reads)
 	// A caller with no part in the database must not learn from the denial where it shows.
 	if !r.readable[databaseID] && !slices.ContainsFunc(hosts, func(host Host) bool { return r.grant.At(host.At).Has(needs) }) {
 		return hosts, r.grant.Require(ctx, guard.Request{Every: needs, Narrower: "edit_database with a database block of a document that you can write"})
