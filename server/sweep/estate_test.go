@@ -126,7 +126,8 @@ func (e *estate) thinIndex() {
 		"DELETE FROM refs WHERE root_id = '" + e.unindexed.document + "' OR root_id = '" + e.work.document + "' AND def_block_root_id = ''",
 		"UPDATE blocks SET type = 'tabs', markdown = '' WHERE root_id = '" + e.work.document + "' AND type = 's'",
 	} {
-		e.Owner.Call("/api/query/sql", args{"stmt": statement}, nil)
+		// The kernel runs a statement only if it has result columns.
+		e.Owner.Call("/api/query/sql", args{"stmt": statement + " RETURNING id"}, nil)
 	}
 	var left []args
 	if e.Owner.Query("SELECT id FROM spans WHERE root_id = '"+e.unindexed.document+"'", &left); len(left) > 0 {

@@ -39,7 +39,7 @@ func (w *Workspace) flush() error {
 	for _, doc := range w.stale {
 		if doc.indexedBox != "" {
 			for _, table := range []string{"blocks", "spans", "refs", "attributes", "assets"} {
-				changes = append(changes, change{"DELETE FROM " + table + " WHERE root_id = ? AND box = ?", []any{doc.id(), doc.indexedBox}})
+				changes = append(changes, change{"DELETE FROM " + table + " WHERE root_id = ? AND box IN (?, '')", []any{doc.id(), doc.indexedBox}})
 			}
 		}
 		if doc.indexedBox = ""; doc.claimed == nil {
@@ -92,7 +92,8 @@ func (r *docRows) add(b *ast.Node, parentID string) {
 	for _, label := range tagsOf(b) {
 		tags = append(tags, "#"+label+"#")
 		if b.Type == ast.NodeDocument {
-			r.insert("spans", newID(), b.ID, root, box, file, label, "#"+label+"#", "tag", "")
+			// The kernel files these under no notebook, once the document has been edited.
+			r.insert("spans", newID(), b.ID, root, "", file, label, "#"+label+"#", "tag", "")
 		}
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(markdown+attributeLine(b))))[:7]

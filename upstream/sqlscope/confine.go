@@ -89,7 +89,7 @@ func (c *Confiner) Confine(statement string, scope Scope, limits Limits) (confin
 
 func (c *Confiner) confine(o *outline, used usage, scope Scope, limits Limits) (Confined, error) {
 	whole := o.queries[0]
-	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows, bytes: limits.MaxBytes}
+	confined := Confined{rows: limits.MaxRows, cut: CutByMaxRows}
 	if whole.limit == 0 && limits.DefaultRows < limits.MaxRows {
 		confined.rows, confined.cut = limits.DefaultRows, CutByDefault
 	}
@@ -123,7 +123,6 @@ func (c *Confiner) confine(o *outline, used usage, scope Scope, limits Limits) (
 	if cost.at(smallTable) > budget {
 		return Confined{}, refuse(TooCostly, "The statement compares too many rows with each other, and SiYuan cannot stop it once it runs. "+costAdvice)
 	}
-	confined.plain = reach == byID && o.listsStoredValues()
 	write := func(reach Reach) string {
 		v := view{Scope: scope, reach: reach, namedIDs: o.namedIDs(), manyReads: o.reads > 2}
 		affordable := cost.affordable(v)
@@ -133,14 +132,6 @@ func (c *Confiner) confine(o *outline, used usage, scope Scope, limits Limits) (
 		confined.thorough = func() string { return write(FewRows) }
 	}
 	return confined, nil
-}
-
-// listsStoredValues reports whether the statement is short, and only lists columns of one table.
-func (o *outline) listsStoredValues() bool {
-	from := slices.IndexFunc(o.tokens, func(t token) bool { return t.is("from") })
-	computes := func(t token) bool { return !t.canName() && !t.among(" * , . ") }
-	return len(o.tokens) <= 128 && len(o.queries) == 1 && o.reads == 1 && from > 0 && !slices.ContainsFunc(o.tokens[:from], computes) &&
-		!slices.ContainsFunc(o.tokens, func(t token) bool { return t.is("union") })
 }
 
 // namedIDs gives the first of the statement's strings that have the length of an id.

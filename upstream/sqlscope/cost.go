@@ -228,9 +228,12 @@ func (e *estimator) loop(verb, rest string, inRecursion bool) estimate {
 		return constant(1)
 	}
 	size := e.size(label)
-	if verb == "scan" || !inOneDocument.MatchString(how) || strings.Contains(how, "automatic") {
+	switch {
+	case e.names[label] != nil && !slices.ContainsFunc(e.names[label], func(name string) bool { return tableIndex(name) >= 0 }):
+	case strings.HasPrefix(label, "(subquery"): // a subquery's own steps say how it reads tables
+	case verb == "scan" || !inOneDocument.MatchString(how) || strings.Contains(how, "automatic"):
 		e.reach = ManyRows
-	} else if !oneBlock.MatchString(how) {
+	case !oneBlock.MatchString(how):
 		e.reach = max(e.reach, FewRows)
 	}
 	if verb == "scan" {

@@ -35,11 +35,8 @@ type Confined struct {
 	// Columns are the names of the result's columns, in order. Names may repeat.
 	Columns []string
 
-	rows  int // the most rows to return
-	cut   Cut // what one row more means
-	bytes int // the most to return
-	// plain marks a few stored rows. The kernel need not count their bytes, which would take it longer than finding them.
-	plain bool
+	rows int // the most rows to return
+	cut  Cut // what one row more means
 	// thorough writes the statement to send if SQL stops early, which it does at a row that it cannot judge.
 	thorough func() string
 }
@@ -90,10 +87,6 @@ func (c Confined) queryCTE(body string) string {
 // frame completes the statement: ctes, then body within its limits, then the closing row.
 // The body starts only if affordable, an expression, is true.
 func (c Confined) frame(ctes []string, body, affordable string, limits Limits) string {
-	if c.plain {
-		return fmt.Sprintf("WITH %s, %s SELECT *,%s AS %s FROM (SELECT * FROM gwd_query LIMIT %d OFFSET %d) UNION ALL SELECT %s%s",
-			strings.Join(ctes, ", "), c.queryCTE(body), stateRow, stateColumn, c.rows+1, limits.Offset, strings.Repeat("NULL,", len(c.Columns)), stateComplete)
-	}
 	keys := make([]string, len(c.Columns))
 	sizes := make([]string, len(c.Columns))
 	// The row that passes the byte cap is sent without its values. An infinite number would cost the whole reply.
@@ -130,18 +123,8 @@ func (c Confined) Run(send func(statement string) ([]map[string]jsontext.Value, 
 // if the statement failed while it ran, or was too costly for the size of the workspace.
 func (c Confined) Result(rows []map[string]jsontext.Value) (Result, error) {
 	result := Result{Rows: make([]map[string]jsontext.Value, 0, len(rows))}
-	room := c.bytes
 	for _, row := range rows {
-		state := string(row[stateColumn])
-		if c.plain && state == stateRow {
-			for _, value := range row {
-				room -= len(value)
-			}
-			if room < 0 {
-				state = stateTooBig
-			}
-		}
-		switch {
+		switch state := string(row[stateColumn]); {
 		case state == stateComplete:
 			return result, nil
 		case state == stateTooSlow:

@@ -47,11 +47,51 @@ func TestPagesAddUpToTheWholeResult(t *testing.T) {
 	same(t, "rows", lines(rows), lines(d.query(t, countTo200+" ORDER BY n DESC")))
 }
 
-func TestALookupByIDIsCutAtTheByteCapToo(t *testing.T) {
-	w := randomWorkspace(1, 1)
-	statement := "SELECT id FROM blocks WHERE id IN (" + sqlscope.Literals([]string{w.blocks[0].id, w.blocks[1].id}) + ")"
-	if got, err := w.index(t).ask(statement, noDiary, sqlscope.Limits{MaxBytes: 30}); err != nil || len(got.Rows) != 1 || got.Cut != sqlscope.CutByMaxBytes {
-		t.Errorf("got %+v, %v", got, err)
+func TestALookupGivesWhatConfiningWouldOrNothing(t *testing.T) {
+	w := randomWorkspace(1, 6)
+	d := w.index(t)
+	answered := 0
+	for i, b := range w.blocks {
+		statement := strings.NewReplacer("@", b.id, "#", w.blocks[i/2].id).Replace([]string{
+			"SELECT * FROM blocks WHERE id='@'", `select ID, content from Blocks where id = "@" LIMIT 1;`,
+			"SELECT markdown,ial FROM blocks WHERE id IN ('@', '#')", "SELECT id FROM blocks WHERE id IN ('@','#') LIMIT 1",
+		}[i%4])
+		limits := sqlscope.Limits{MaxBytes: 300 + 300*(i%3), Offset: i % 7 / 6}
+		lookup, ok := sqlscope.AsLookup(statement)
+		if !ok {
+			t.Fatalf("%s is no lookup", statement)
+		}
+		if got, ok := lookup.Result(d.query(t, lookup.SQL), func(notebook, _ string) bool { return notebook != diary }, limits); ok {
+			want, err := d.ask(statement, noDiary, limits)
+			must(t, err)
+			same(t, statement, lines(got.Rows), lines(want.Rows))
+			answered++
+		}
+	}
+	if answered < len(w.blocks)/3 {
+		t.Errorf("only %d of %d lookups were answered", answered, len(w.blocks))
+	}
+	for _, statement := range []string{"SELECT * FROM blocks WHERE id='@' AND content<'m'", "SELECT rowid FROM blocks WHERE id='@'", "SELECT * FROM blocks WHERE id='@' OR 1"} {
+		if _, ok := sqlscope.AsLookup(strings.ReplaceAll(statement, "@", work)); ok {
+			t.Errorf("%s is taken for a lookup", statement)
+		}
+	}
+}
+
+func TestAStatementOnOneDocumentScansNoTable(t *testing.T) {
+	var steps []int
+	for _, documents := range []int{3, 30} {
+		w := &workspace{}
+		for range documents {
+			w.add(w.document(work, "page"), "p", "text").marks = 5
+		}
+		d := w.index(t)
+		_, err := d.ask("SELECT * FROM (SELECT * FROM blocks WHERE root_id='"+w.blocks[0].id+"' LIMIT 9) ORDER BY sort LIMIT 5", noDiary, sqlscope.Limits{})
+		must(t, err)
+		steps = append(steps, d.steps)
+	}
+	if steps[1] > steps[0]+10 {
+		t.Errorf("steps: %v", steps)
 	}
 }
 

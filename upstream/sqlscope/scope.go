@@ -152,9 +152,9 @@ func (v view) atInLayer(number int, box, path string) string {
 	mayDecide := "1"
 	if v.reach != byID {
 		among = func(list pageList) string { return "value IN " + list.name }
-		// Most paths are short and have no id that decides. Four probes show that in a third of the time.
-		mayDecide = fmt.Sprintf("(substr(%s,2,22) IN %s OR substr(%[1]s,25,22) IN %[2]s OR length(%[1]s)>49 AND "+
-			"(substr(%[1]s,48,22) IN %[2]s OR substr(%[1]s,71,22) IN %[2]s OR length(%[1]s)>95))", path, deciding.name)
+		// Most paths have no id that decides. Probing where SiYuan's usual seven levels have their ids shows that sooner.
+		mayDecide = fmt.Sprintf("(length(%s)>165 OR EXISTS (SELECT 1 FROM (VALUES (2),(25),(48),(71),(94),(117),(140)) WHERE column1<length(%[1]s)-3 AND substr(%[1]s,column1,22) IN %s))",
+			path, deciding.name)
 	}
 	ids := " FROM " + segments("substr("+path+",1,length("+path+")-3)") + " WHERE key"
 	if !l.opens() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
@@ -29,6 +30,11 @@ func (r *Reader) Select(ctx context.Context, statement string, limits sqlscope.L
 	if scope.Unrestricted, err = r.grant.ReadsEverything(ctx); err != nil {
 		return Selection{}, err
 	}
+	if lookup, ok := sqlscope.AsLookup(statement); ok {
+		if selection, answered, err := r.lookUp(ctx, lookup, limits); answered || err != nil {
+			return selection, err
+		}
+	}
 	var fresh errgroup.Group
 	fresh.Go(func() error { return r.awaitMoves(ctx) })
 	confined, err := r.confiner.Confine(statement, scope, limits)
@@ -46,9 +52,23 @@ func (r *Reader) Select(ctx context.Context, statement string, limits sqlscope.L
 	return Selection{result, confined.Columns}, explainRefusal(err)
 }
 
+func (r *Reader) lookUp(ctx context.Context, lookup sqlscope.Lookup, limits sqlscope.Limits) (_ Selection, answered bool, _ error) {
+	if err := r.awaitMoves(ctx); err != nil {
+		return Selection{}, false, err
+	}
+	rows, err := upstream.QueryFor[Row](ctx, r.kernel, r.access.Agent.ID, lookup.SQL)
+	reads := func(notebook, path string) bool {
+		return r.grant.Reads(upstream.Location{Notebook: notebook, Path: path})
+	}
+	result, answered := lookup.Result(rows, reads, limits)
+	return Selection{result, lookup.Columns}, answered, err
+}
+
 func explainRefusal(err error) error {
 	refusal, ok := errors.AsType[*sqlscope.Refusal](err)
 	switch {
+	case !ok && upstream.Failed(err, upstream.Refused) && strings.Contains(err.Error(), "nested too deep"):
+		return problem.Invalid("The statement reads the text of blocks too many times over to compile. Split it into several.")
 	case !ok:
 		return err
 	case refusal.Reason == sqlscope.NotSelect || refusal.Reason == sqlscope.OutOfScope || refusal.Reason == sqlscope.BadFunction:

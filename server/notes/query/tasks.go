@@ -38,7 +38,7 @@ func (r *Reader) Tasks(ctx context.Context, filter TaskFilter, offset, count int
 		conditions += " AND t.root_id = " + sqlscope.Literal(filter.DocumentID)
 	}
 	// An item's row is blanked for borrowed text anywhere in it, also in a sub-item. Its first block may still show.
-	return Scan[Task](ctx, r, fmt.Sprintf(`SELECT page.id, page.root_id, page.hpath, page.done,
+	return Lookup[Task](ctx, r, fmt.Sprintf(`SELECT page.id, page.root_id, page.hpath, page.done,
 			coalesce((SELECT nullif(b.fcontent, '') FROM blocks b WHERE b.id = page.id),
 				(SELECT c.content FROM blocks c WHERE c.parent_id = page.id AND c.content = page.fcontent), '') AS text
 		FROM (SELECT t.id, t.root_id, t.hpath, t.fcontent, %s AS done FROM unchecked_blocks t WHERE %s
