@@ -97,8 +97,11 @@ const selectDocuments = "SELECT id, root_id, box, path, hpath, type, content, ia
 // leadingRows gives the first readable rows of an ordered selection, which must read no text that can be borrowed.
 // Deciding on those few here costs the same with any number of page rules, unlike deciding on every row in SQL.
 func (r *Reader) leadingRows(ctx context.Context, count int, selection string) ([]Block, error) {
+	if err := r.CatchUp(ctx); err != nil {
+		return nil, err
+	}
 	for limit := 2*count + 8; ; limit *= 8 {
-		rows, err := scanPastScope[Block](ctx, r, fmt.Sprintf("%s LIMIT %d", selection, limit))
+		rows, err := Scan[Block](ctx, r.pastScope(), fmt.Sprintf("%s LIMIT %d", selection, limit))
 		complete, seen := len(rows) < limit, map[string]bool{}
 		rows = slices.DeleteFunc(rows, func(row Block) bool {
 			repeated := seen[row.ID] // the index can hold a block twice

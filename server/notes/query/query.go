@@ -51,6 +51,13 @@ func (x *Index) For(grant *guard.Grant) *Reader {
 // Unscoped reads everything. It is for the gateway's own decisions and for the owner; nothing that it finds may reach an agent.
 func (x *Index) Unscoped() *Reader { return x.readerOf(audit.Access{Owner: true}) }
 
+// pastScope reads rows that this package then decides on one by one. r must have awaited moves.
+func (r *Reader) pastScope() *Reader {
+	everything := r.Unscoped()
+	everything.movesShown = true
+	return everything
+}
+
 func (x *Index) readerOf(access audit.Access) *Reader {
 	scope := sqlscope.Scope{Unrestricted: true}
 	for _, layer := range access.ReadLayers() {

@@ -110,6 +110,9 @@ const levelLength = 23
 // treeEntries gives, by storage path, the documents for so many levels below top, and the pages further down at which
 // reading may begin. It sets top's title path. It reads past the scope, since a title on the way to a page is not in it.
 func (r *Reader) treeEntries(ctx context.Context, top *Node, levels int) (map[string]treeEntry, error) {
+	if err := r.CatchUp(ctx); err != nil {
+		return nil, err
+	}
 	var ignores bool
 	var check errgroup.Group
 	check.Go(func() (err error) {
@@ -124,10 +127,10 @@ func (r *Reader) treeEntries(ctx context.Context, top *Node, levels int) (map[st
 		FROM documents WHERE box = %s AND instr(path, %s) = 1 AND (length(path) <= %d OR id IN (%s))`,
 		sqlscope.Literal(` custom-hidden="true"`), sqlscope.Literal(top.ID), sqlscope.Literal(top.Notebook), sqlscope.Literal(cmp.Or(folder, "/")),
 		len(folder)+levels*levelLength+len(".sy"), sqlscope.Literals(openings))
-	rows, err := scanPastScope[struct {
+	rows, err := Scan[struct {
 		Entries   string `json:"entries"`
 		TitlePath string `json:"title_path"`
-	}](ctx, r, statement)
+	}](ctx, r.pastScope(), statement)
 	if err = cmp.Or(err, check.Wait()); err != nil {
 		return nil, err
 	}
@@ -169,14 +172,4 @@ func (r *Reader) listFolders(ctx context.Context, parent upstream.Location, leve
 		}
 	}
 	return err
-}
-
-// scanPastScope reads rows of documents that this package then decides on one by one, from an index that has the owner's newest ones.
-func scanPastScope[Row any](ctx context.Context, r *Reader, statement string) ([]Row, error) {
-	if err := r.CatchUp(ctx); err != nil {
-		return nil, err
-	}
-	everything := r.Unscoped()
-	everything.movesShown = true
-	return Scan[Row](ctx, everything, statement)
 }
