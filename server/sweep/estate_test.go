@@ -212,6 +212,8 @@ func (e *estate) bindToPrivateTable(ids ...string) {
 		e.Owner.BindRow(e.private.table.id, id)
 		e.setAttributes(id, args{"custom-sy-av-s-text-" + e.private.table.id: secret})
 	}
+	// The kernel completes a database the first time that it is asked this, which is no change of the gateway's.
+	e.Owner.Raw("/api/av/getAttributeViewKeys", args{"id": ids[0]})
 	if e.Owner.Real {
 		rename := args{"action": "setAttrViewName", "id": e.private.table.id, "data": secret}
 		e.Owner.Call("/api/transactions", args{"reqId": 1, "transactions": []args{{"doOperations": []args{rename}}}}, nil)

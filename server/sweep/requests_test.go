@@ -49,7 +49,7 @@ func (s scene) requests(parameters []parameter) []args {
 func (s scene) alwaysSends(name string) bool {
 	return slices.Contains(map[string][]string{
 		"fullTextSearchBlock": {"query"}, "getBacklink2": {"k", "mk"}, "searchAttributeView": {"keyword"},
-		"getAttributeViewKeys": {"id"}, "move_blocks": {"document_id"}, "transferBlockRef": {"refIDs"}, "addAttributeViewBlocks": {"isDetached"},
+		"getDocsInfo": {"refCount", "av"}, "getAttributeViewKeys": {"id"}, "move_blocks": {"document_id"}, "transferBlockRef": {"refIDs"}, "addAttributeViewBlocks": {"isDetached"},
 		"getAttributeViewFilterSort": {"blockID"}, "setAttrViewFilters": {"blockID"}, "setAttrViewSorts": {"blockID"},
 		"setAttrViewGroup": {"blockID"}, "changeAttrViewLayout": {"blockID"},
 	}[path.Base(s.operation.name)], name)

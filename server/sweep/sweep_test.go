@@ -163,7 +163,7 @@ func sweepReads(t *testing.T, e *estate) {
 		e.report(one, o, !one.needsEverything)
 		requests += len(o.sent)
 	}
-	e.requireUnchanged(operation{name: "a read"}, before)
+	e.requireUnchanged(operation{surface: "any", name: "read"}, before)
 	e.requireCleanRecords()
 	t.Logf("%d requests to %d operations", requests, len(operations))
 }
