@@ -1,9 +1,6 @@
 package audit
 
-import (
-	"iter"
-	"strings"
-)
+import "strings"
 
 // Place is a document, or with the Path "/" or "" a notebook's root.
 type Place struct {
@@ -11,11 +8,6 @@ type Place struct {
 	// Path is the storage path, /<ancestor's id>/<id>.sy. A page rule covers a place when its id is
 	// a segment, so the rule follows a move with no lookup.
 	Path string `json:"path"`
-}
-
-// Documents yields the ids on the way from the notebook's root to the place, its own last.
-func (p Place) Documents() iter.Seq[string] {
-	return strings.FieldsFuncSeq(p.folder(), func(r rune) bool { return r == '/' })
 }
 
 // DocumentID is empty for a root.

@@ -72,7 +72,7 @@ func everyPageWorld(visit func(pageWorld, Access)) {
 // reads follows the documentation of ReadLayer.
 func (l ReadLayer) reads(place Place) bool {
 	readable, named := l.Default, l.Notebooks
-	for _, id := range append([]string{place.Notebook}, slices.Collect(place.Documents())...) {
+	for _, id := range strings.Split(place.Notebook+place.folder(), "/") {
 		if slices.Contains(named.None, id) {
 			return false
 		}

@@ -73,6 +73,10 @@ func (c *setupCommand) Run(in invocation) error {
 	if !c.Yes && !c.TokenStdin {
 		s.dialog = in.openDialog()
 	}
+	return s.run()
+}
+
+func (s *setup) run() error {
 	for _, step := range []func() error{
 		s.readState, s.findKernel, s.checkLock, s.takeKernelToken, s.readNotebooks, s.chooseHidden, s.chooseAgent, s.confirm, s.saveConfig,
 	} {

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bufio"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -10,10 +12,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"gatewayd/audit"
 	"gatewayd/audit/policy"
 	"gatewayd/server/snippets"
+	"gatewayd/upstream/kerneltest"
 )
 
 // newcomer has no variables for SiYuan. Every setup of theirs names its address, so that it looks for no other.
@@ -116,5 +121,48 @@ func TestSetupLooksFurtherOnlyWhenNoAddressIsNamed(t *testing.T) {
 		if got := kernelCandidates(test.named, test.configured, home); !slices.Equal(got, test.want) {
 			t.Errorf("%+v gave %q", test, got)
 		}
+	}
+}
+
+func TestSetupAsksAgainAfterABadAnswerAndSavesOnlyAtTheEnd(t *testing.T) {
+	kernel, home := kerneltest.OpenSample(t), t.TempDir()
+	diary, work := kernel.CreateNotebook("Diary, old"), kernel.CreateNotebook("Work")
+	apollo := kernel.CreateDoc(work, "/Apollo", "")
+	t.Setenv("SIYUAN_API_URL", kernel.URL)
+	t.Setenv("SIYUAN_TOKEN", kernel.Token)
+	files := &options{Config: filepath.Join(home, "config.json"), StateDir: filepath.Join(home, "state"), Listen: heldPort(t)}
+	converse := func(answers ...string) (output, error) {
+		var screen strings.Builder
+		in := invocation{Context: t.Context(), options: files, stdout: &screen, stderr: &screen}
+		typed := bufio.NewReader(strings.NewReader(strings.Join(answers, "\n") + "\n"))
+		err := (&setup{setupCommand: &setupCommand{}, invocation: in, dialog: &dialog{invocation: in, lines: typed}}).run()
+		return output{t, screen.String()}, err
+	}
+
+	answers := []string{"Diray", "Diary, old", "cod", "admin", "", "Diary, old", "", "Work/Apollo", "ask"}
+	for _, unfinished := range [][]string{answers[:4], append(answers, "no")} {
+		if _, err := converse(unfinished...); !errors.Is(err, errStopped) {
+			t.Errorf("%q gave %v", unfinished, err)
+		}
+	}
+	if made, _ := os.ReadDir(home); len(made) > 0 {
+		t.Errorf("setup made %v", made)
+	}
+
+	screen, err := converse(append(answers, "")...)
+	must(t, err)
+	screen.has("no notebook has the name", "reserved", "never un-hides", "[mcp_servers.siyuan]")
+	tokens, err := files.openTokens()
+	must(t, err)
+	identity, err := tokens.Authenticate(screen.find(`gwd_\w+`))
+	must(t, err)
+	saved, err := policy.Load(files.Config)
+	must(t, err)
+	agent, page := audit.Access{Rules: saved.Rules, Agent: identity.Agent}, audit.Place{Notebook: work, Path: "/" + apollo + ".sy"}
+	if agent.At(page) != audit.Full || agent.Standing(page).Ask != audit.Destructive || agent.At(page.Parent()) != audit.Read {
+		t.Errorf("the agent is %+v under %+v", identity.Agent, saved.Rules.All())
+	}
+	if others := (audit.Access{Rules: saved.Rules}); others.At(page) != audit.Read || others.At(audit.Place{Notebook: diary}) != audit.None {
+		t.Errorf("the rules are %+v", saved.Rules.All())
 	}
 }
