@@ -11,6 +11,7 @@ import (
 
 	"gatewayd/server/guard"
 	"gatewayd/server/problem"
+	"gatewayd/upstream/document"
 )
 
 // A body takes several times its size while it is decoded and worked on, so large ones wait for room.
@@ -19,11 +20,15 @@ const (
 	smallBodyBytes     = 64 << 10
 	bodyBytesPerToken  = 8 << 20
 	bodyBytesAllTokens = 3 * bodyBytesPerToken
+	// Markup takes a thousand times its size as a tree, for as long as its call runs. treeBytes bounds that for all calls,
+	// but for those under smallTreeBytes. One that needs more runs alone.
+	treeBytes      = 96 << 20
+	smallTreeBytes = 2 << 20
 )
 
 // bodyRoom bounds the bytes of the large request bodies in flight.
 type bodyRoom struct {
-	all *semaphore.Weighted
+	all, trees *semaphore.Weighted
 	// byAgent maps an agent's id to its *semaphore.Weighted.
 	byAgent sync.Map
 }
@@ -63,6 +68,28 @@ func (b *waitingBody) Read(into []byte) (count int, err error) {
 	return count, err
 }
 
+// markupBody takes room for the trees that a body may become, once all of it has arrived.
+// That is before the call holds any lock, so no two calls can wait for each other.
+type markupBody struct {
+	io.ReadCloser
+	ctx           context.Context
+	trees         *semaphore.Weighted
+	size, markers int
+	held          int64
+}
+
+func (b *markupBody) Read(into []byte) (count int, err error) {
+	count, err = b.ReadCloser.Read(into)
+	b.size, b.markers = b.size+count, b.markers+document.CountMarkers(string(into[:count]))
+	if need := min(document.TreeBytes(b.size, b.markers), treeBytes); err == io.EOF && b.held == 0 && need > smallTreeBytes {
+		if err := b.trees.Acquire(b.ctx, need); err != nil {
+			return 0, err
+		}
+		b.held = need
+	}
+	return count, err
+}
+
 // limitBody refuses a body past the limit, at once if its length is declared, and makes a large one wait for room.
 func (s *Server) limitBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -88,6 +115,15 @@ func (s *Server) limitBody(next http.Handler) http.Handler {
 			defer func() {
 				if body.release != nil {
 					body.release()
+				}
+			}()
+			r.Body = body
+		}
+		if r.ContentLength != 0 && !streamed {
+			body := &markupBody{ReadCloser: r.Body, ctx: r.Context(), trees: s.bodies.trees}
+			defer func() {
+				if body.held > 0 {
+					body.trees.Release(body.held)
 				}
 			}()
 			r.Body = body

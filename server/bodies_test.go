@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"io"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -35,4 +37,24 @@ func TestOneTokensLargeBodiesWaitForEachOtherAndNotForOthers(t *testing.T) {
 			t.Error("released room was not given out again")
 		}
 	})
+}
+
+func TestABodyFullOfMarkupWaitsForRoomAndAPlainOneDoesNot(t *testing.T) {
+	trees := semaphore.NewWeighted(treeBytes)
+	read := func(ctx context.Context, text string) error {
+		_, err := io.ReadAll(&markupBody{ReadCloser: io.NopCloser(strings.NewReader(text)), ctx: ctx, trees: trees})
+		return err
+	}
+	markup := strings.Repeat("*a* ", 50_000)
+	if err := read(t.Context(), markup); err != nil {
+		t.Fatal(err)
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if trees.TryAcquire(1) || read(ended, markup) == nil {
+		t.Error("there is room for a second body of markup")
+	}
+	if err := read(ended, "a few *words*"); err != nil {
+		t.Errorf("a small body had to wait: %v", err)
+	}
 }

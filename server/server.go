@@ -70,7 +70,7 @@ type Server struct {
 // Open claims the state folder and reads the config. It does not need SiYuan to be up.
 func Open(config Config) (_ *Server, err error) {
 	s := &Server{config: config, logger: config.Logger, address: config.Listener.Addr().(*net.TCPAddr), metrics: metrics.New(config.Version)}
-	s.bodies.all = semaphore.NewWeighted(bodyBytesAllTokens)
+	s.bodies.all, s.bodies.trees = semaphore.NewWeighted(bodyBytesAllTokens), semaphore.NewWeighted(treeBytes)
 	s.onClose(func() { config.Listener.Close() })
 	defer func() {
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -32,7 +33,13 @@ type serveCommand struct {
 // few hundred calls. A higher GOGC would do the same, but would also multiply the peak under large bodies.
 const heapHeadroom = 5 << 20
 
+// softMemoryLimit makes the collector work harder instead of letting the heap double during a very large write.
+const softMemoryLimit = 350 << 20
+
 func (c *serveCommand) Run(in invocation) error {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 	listener, err := server.Listen(in.Listen, c.AllowRemote)
 	if portTaken(err) {

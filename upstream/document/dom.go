@@ -140,7 +140,7 @@ func escapeForKernel(n *ast.Node) {
 
 // survivesUnderlining reports whether text can be a mark that is only underlined. The kernel parses such a one as Markdown.
 func survivesUnderlining(text string) bool {
-	if markers := countMarkers(text); markers == 0 || markers > 100 {
+	if markers := CountMarkers(text); markers == 0 || markers > 100 {
 		return markers == 0
 	}
 	return escapeMarkup(text) == text && parse.Inline("", html.EscapeHTML([]byte(text)), blockOptions).Root.Content() == text
@@ -181,7 +181,7 @@ func (c converter) stabilizeAll(root *ast.Node) (*ast.Node, error) {
 // stabilize gives what the kernel will store when it is sent block: it renders and parses until nothing changes.
 // Some spellings turn into a link only on a second parse, and a check of the first tree would miss them.
 func (c converter) stabilize(block *ast.Node) ([]*ast.Node, error) {
-	dom := c.render(block)
+	dom, blockType := c.render(block), block.Type
 	for range maxPasses {
 		blocks := c.parse(dom)
 		var again strings.Builder
@@ -194,7 +194,7 @@ func (c converter) stabilize(block *ast.Node) ([]*ast.Node, error) {
 		}
 		dom = again.String()
 	}
-	return nil, fmt.Errorf("%w: SiYuan reads one of its blocks (%s) differently each time; write it more plainly", ErrInvalid, block.Type)
+	return nil, fmt.Errorf("%w: SiYuan reads one of its blocks (%s) differently each time; write it more plainly", ErrInvalid, blockType)
 }
 
 // completeBlocks adds what the kernel would add on its own: ids, and a paragraph in an empty container.

@@ -24,8 +24,8 @@ const (
 const (
 	maxLines = 200_000
 	maxDepth = 100
-	// maxNodes bounds memory: lute takes over 600 bytes for each piece of text, mark and table cell.
-	maxNodes = 120_000
+	// maxNodes bounds memory: lute takes over 600 bytes for each piece of text, mark and table cell, and a write holds several copies.
+	maxNodes = 80_000
 	// maxSteps bounds time where a parser searches ahead from each opening character.
 	maxSteps = 400_000_000
 )
@@ -51,19 +51,30 @@ func (u *usage) check() error {
 
 // addInline counts text that lute's inline parser will read.
 func (u *usage) addInline(text []byte) {
-	markers := countMarkers(string(text))
+	markers := CountMarkers(string(text))
 	u.nodes += markers
 	u.steps += markers * len(text) / 4
 }
 
-func countMarkers(text string) (count int) {
+var isMarker = func() (table [256]bool) {
+	for _, c := range []byte("\\`*_~=#^<[]&!${(:|\n") {
+		table[c] = true
+	}
+	return table
+}()
+
+// CountMarkers counts the characters at which a parser may start a new node.
+func CountMarkers(text string) (count int) {
 	for i := range len(text) {
-		if strings.IndexByte("\\`*_~=#^<[]&!${(:\n", text[i]) >= 0 {
+		if isMarker[text[i]] {
 			count++
 		}
 	}
 	return count
 }
+
+// TreeBytes estimates the memory that parsing and planning take for content of that size, with that many markers.
+func TreeBytes(size, markers int) int64 { return 8*int64(size) + 2000*int64(markers) }
 
 var itemMarker = regexp.MustCompile(`^(?:[-+*]|\d{1,9}[.)])(?:[ \t]|$)`)
 
@@ -115,7 +126,7 @@ func measureLines(markdown string) (nodes int, err error) {
 			return 0, errTooDeep
 		}
 	}
-	return nodes + 2*blocks + countMarkers(markdown) + 2*strings.Count(markdown, "|"), nil
+	return nodes + 2*blocks + CountMarkers(markdown), nil
 }
 
 // measureKramdown counts what lute's inline parser would do, by a trial of its block parser alone.

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,9 +14,13 @@ import (
 
 var (
 	checkBox     = regexp.MustCompile(`^\[([ xX])\](?:[ \t]+|\n|$)`)
-	calloutStart = regexp.MustCompile(`^\[!([\pL\pN _-]+)\](.{0,1000})(?:\n|$)`)
+	calloutStart = regexp.MustCompile(`^\[!([^\]\n<>"&]+)\](.*)\n?`)
+	bareRef      = regexp.MustCompile(`\(\((\d{14}-[a-z0-9]{7})\)\)`)
 	delimiterRow = regexp.MustCompile(`^\s*(?:\|\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*|:?-+:?\s*(?:\|\s*:?-+:?\s*)+)\|?\s*$`)
 )
+
+// maxCalloutLine bounds a title, which lute parses in quadratic time.
+const maxCalloutLine = 2000
 
 // blockOptions leave out the parts of lute's block parser that lose text. markdownReader does those.
 var blockOptions = func() *parse.Options {
@@ -25,7 +30,11 @@ var blockOptions = func() *parse.Options {
 }()
 
 // markdownReader completes the blocks that lute found in the tools' Markdown.
-type markdownReader struct{ usage }
+type markdownReader struct {
+	usage
+	// inlines become nodes, which are several times larger, only when all of them are known to fit.
+	inlines map[*ast.Node][]span
+}
 
 func readMarkdown(markdown string) (Parsed, error) {
 	prepared, notices := prepareLines(markdown)
@@ -34,10 +43,18 @@ func readMarkdown(markdown string) (Parsed, error) {
 	if err := checkTree(root); err != nil {
 		return Parsed{}, err
 	}
-	var reader markdownReader
+	reader := markdownReader{inlines: map[*ast.Node][]span{}}
 	for _, block := range slices.Collect(Blocks(root)) {
 		if reader.complete(block); reader.check() != nil {
 			return Parsed{}, reader.check()
+		}
+	}
+	for parent, spans := range reader.inlines {
+		for _, s := range spans {
+			if parent.Type == ast.NodeHeading && !s.marks.has(markMath) {
+				s.text = strings.ReplaceAll(s.text, "\n", " ")
+			}
+			appendSpan(parent, s)
 		}
 	}
 	return Parsed{New(Children(root)...), notices}, nil
@@ -86,7 +103,7 @@ func (r *markdownReader) readCallout(quote *ast.Node) {
 		return
 	}
 	match := calloutStart.FindSubmatch(first.Tokens)
-	if match == nil {
+	if match == nil || len(match[0]) > maxCalloutLine || bytes.HasPrefix(match[2], []byte("(")) {
 		return
 	}
 	quote.FirstChild.Unlink()
@@ -105,7 +122,7 @@ func (r *markdownReader) readCallout(quote *ast.Node) {
 			title = string(lex.EscapeProtyleMarkers([]byte(title)))
 		}
 	}
-	quote.CalloutTitle = title
+	quote.CalloutTitle = bareRef.ReplaceAllString(title, "(($1 '$1'))") // lute would drop it
 }
 
 func readFence(block *ast.Node) {
@@ -215,10 +232,5 @@ func splitRow(line string) []string {
 
 func (r *markdownReader) setInlines(parent *ast.Node, markdown string) {
 	parent.Tokens, parent.FirstChild, parent.LastChild = nil, nil, nil
-	for _, s := range r.readInlines(unmask.Replace(markdown)) {
-		if parent.Type == ast.NodeHeading && !s.marks.has(markMath) {
-			s.text = strings.ReplaceAll(s.text, "\n", " ")
-		}
-		appendSpan(parent, s)
-	}
+	r.inlines[parent] = slices.Clone(r.readInlines(unmask.Replace(markdown)))
 }

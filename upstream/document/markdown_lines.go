@@ -32,7 +32,7 @@ var (
 	mask   = strings.NewReplacer(guard, "\uFFFD", maskedCaret, "\uFFFD", editor.Caret, maskedCaret)
 	unmask = strings.NewReplacer(guard, "", maskedCaret, editor.Caret)
 
-	frontMatterStart = regexp.MustCompile(`^(?:#.*\n)*["']?[\pL\pN_$-][^\n:]*:(?:\s|$)`)
+	frontMatterStart = regexp.MustCompile(`^(?:#.*\n)*["']?[^\s#>*:{][^\n:]*:(?:\s|$)`)
 	fenceStart       = regexp.MustCompile("^(?:(```+)[^`~]*|(~~~+)[^~]*)$")
 	embedLine        = regexp.MustCompile(`(?i)^\{\{\s*(?:(?:select|with)\b.*\bfrom\b|//!js).*\}\}$`)
 	superBlockStart  = regexp.MustCompile(`(?i)^\{\{\{\s*(?:row|col)?$`)

@@ -35,7 +35,7 @@ type piece struct {
 }
 
 var (
-	entity   = regexp.MustCompile(`^&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});`)
+	entity   = regexp.MustCompile(`^&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]+);`)
 	bareURL  = regexp.MustCompile(`^://[\w\-.~:/?#@!$%+,;=&']*[^\W_]`)
 	autolink = regexp.MustCompile(`^<(?:((?:[a-zA-Z][\w+.-]+://|mailto:)[^\s<>]+)|([\w.+-]+@[\w-]+(?:\.[\w-]+)+))>`)
 	htmlTag  = regexp.MustCompile(`^<(/?)([a-z]+)((?:\s+[\w-]+=(?:"[^"]*"|'[^']*'))*)\s*/?>`)

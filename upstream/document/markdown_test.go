@@ -120,6 +120,7 @@ func TestMarkupIsStoredAndReadBack(t *testing.T) {
 		{"| a | b |\n| :-: | --: |\n| `x\\|y` | c\\|d<br>e |", "t((a)(b);(«code:x|y»)(c|d\ne);)", ""},
 		{"x\n| a |\n|-|\n| b | c |\ny", "p(x)t((a)();(b)(c);)p(y)", "x\n\n| a |  |\n| --- | --- |\n| b | c |\n\ny"},
 		{"> [!TIP] Take care\n> a\n>\n> b", "calloutTIPTake care(p(a)p(b))", ""},
+		{"> [!TIP] 1~2 and 3~4\n> a", `calloutTIP1\~2 and 3\~4(p(a))`, "> [!TIP] 1\\~2 and 3\\~4\n> a"},
 		{"> [!NOTE]\n>\n> - a", "calloutNOTENote(lu(i(p(a))))", ""},
 		{"{{{col\na\n\n```\n}}}\n```\n\n}}}", "s(p(a)c(}}}))", ""},
 		{"- ```\n  {: a=\"b\"} c\n  ```", `lu(i(c({: a="b"} c)))`, ""},
@@ -149,4 +150,9 @@ func TestFrontMatterComesWithANotice(t *testing.T) {
 	if err != nil || len(parsed.Notices) != 1 || !strings.Contains(parsed.Notices[0], "front matter") {
 		t.Fatalf("notices %q, error %v", parsed.Notices, err)
 	}
+}
+
+func TestABareRefInACalloutTitleIsKept(t *testing.T) {
+	title := mustParse(t, "> [!NOTE] see (("+SomeID+"))\n> a").FirstChild.CalloutTitle
+	equal(t, title, strings.Contains(title, `data-id="`+SomeID), true)
 }

@@ -90,7 +90,7 @@ func parseWithin(ctx context.Context, text string, measure func(string) (nodes i
 	if err != nil {
 		return Parsed{}, err
 	}
-	if memory := int64(min(16*len(text)+2000*nodes, parseMemory)); memory > smallParse {
+	if memory := min(TreeBytes(len(text), nodes), parseMemory); memory > smallParse {
 		if err := parsing.Acquire(ctx, memory); err != nil {
 			return Parsed{}, err
 		}

@@ -219,7 +219,7 @@ func onOneLine(markdown string) string { return strings.ReplaceAll(markdown, "\n
 
 // blockStart matches the start of a line of text that would be read as something else. Its last character takes the escape.
 var blockStart = regexp.MustCompile(`^(?:(\d{1,9}[.)]|[-+*])(?:[ \t]|$)|(#)#{0,5}(?:[ \t]|$)|(>)|(~)~~|(\$)\$|(\{):|(\})\}\}|` +
-	`(\[)(?:[ xX]\](?:\s|$)|![\pL\pN _-]+\](?:[^(]|$))|([-_])[-_ \t]+$|([-|:])[-|: \t]*$)`)
+	`(\[)(?:[ xX]\](?:\s|$)|![^\]]+\](?:[^(]|$))|([-_])[-_ \t]+$|([-|:])[-|: \t]*$)`)
 
 // escapeLineStarts keeps each line of a paragraph from ending it or starting another block, and its indentation from being dropped.
 func escapeLineStarts(markdown string, keepsIndent bool) string {

@@ -95,7 +95,8 @@ func (m *Matches) Replace(ctx context.Context, stored *ast.Node, markdown string
 		return Parsed{}, tooLarge(MaxBytes, "bytes")
 	}
 	result := Parsed{Root: Clone(stored)}
-	storedBlocks, resultBlocks, added := ByID(stored), ByID(result.Root), 0
+	storedBlocks, resultBlocks := ByID(stored), ByID(result.Root)
+	added, room := 0, 2*countNodes(stored)+maxNodes
 	for offsets := m.offsets; len(offsets) > 0; {
 		// Take the matches that share a block, and the run of blocks that they touch.
 		var text strings.Builder
@@ -111,8 +112,8 @@ func (m *Matches) Replace(ctx context.Context, stored *ast.Node, markdown string
 			return Parsed{}, err
 		}
 		seen := m.blocks[first : last+1]
-		if added += len(IDs(written.Root)); added > len(storedBlocks)+MaxBlocks {
-			return Parsed{}, tooLarge(MaxBlocks, "blocks")
+		if added += countNodes(written.Root); added > room {
+			return Parsed{}, tooLarge(maxNodes, "new blocks and marks")
 		}
 		for _, block := range newMerger(storedBlocks).merge(seen, Children(written.Root), false) {
 			resultBlocks[seen[0].ID].InsertBefore(block)
@@ -122,9 +123,19 @@ func (m *Matches) Replace(ctx context.Context, stored *ast.Node, markdown string
 		}
 		result.Notices = slices.Compact(append(result.Notices, written.Notices...))
 	}
+	if len(IDs(result.Root)) > len(storedBlocks)+MaxBlocks {
+		return Parsed{}, tooLarge(MaxBlocks, "blocks")
+	}
 	removeIfEmpty(result.Root)
 	revealUnfolded(result.Root, foldedAway(stored))
 	return result, nil
+}
+
+func countNodes(root *ast.Node) (count int) {
+	for range Nodes(root) {
+		count++
+	}
+	return count
 }
 
 // upTo gives the Markdown before a match, without a backslash that only escaped the match's first character.

@@ -41,6 +41,7 @@ func (op *Operation) ReportVersion(plan *Plan, draft *Draft) {
 }
 
 // Overwrite plans to make a document that the guard has located read as written, by changing only the blocks that differ.
+// It empties written.
 func (op *Operation) Overwrite(ctx context.Context, documentID string, written *ast.Node, overwrite content.Overwrite) (Plan, Edited, error) {
 	draft, shown, err := op.openShown(ctx, documentID)
 	if err == nil {
@@ -50,6 +51,7 @@ func (op *Operation) Overwrite(ctx context.Context, documentID string, written *
 		return Plan{}, Edited{}, err
 	}
 	draft.Wanted, draft.Overwrites = document.Align(draft.Stored, shown, written), true
+	*written = ast.Node{} // frees what may be the largest thing in memory, before planning makes further copies
 	plan, edited, err := op.Edit(ctx, content.Tool, draft)
 	op.ReportVersion(&plan, draft)
 	return plan, edited, err
