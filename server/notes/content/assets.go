@@ -109,8 +109,9 @@ func (f *Filter) requireAssets(ctx context.Context, grant *guard.Grant, before, 
 	}
 	assetsOf := map[upstream.Location]map[string]bool{}
 	for _, asset := range slices.Sorted(maps.Keys(added)) {
-		uses, err := query.Scan[assetUse](ctx, index,
-			"SELECT DISTINCT path, box, docpath FROM assets WHERE instr(lower(path), "+sqlscope.Literal(asciiEnding.FindString(fileKey(asset)))+")")
+		// The row of a cover may lack its notebook, so the place is the document's.
+		uses, err := query.Scan[assetUse](ctx, index, "SELECT DISTINCT a.path, d.box, d.path AS docpath FROM assets a "+
+			"LEFT JOIN blocks d ON d.id = a.root_id WHERE instr(lower(a.path), "+sqlscope.Literal(asciiEnding.FindString(fileKey(asset)))+")")
 		if err != nil {
 			return err
 		}
