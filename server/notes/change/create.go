@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -208,10 +209,14 @@ func (c *Create) make(ctx context.Context, op *Operation, at upstream.Location, 
 	return op.Kernel.CreateEmptyDocument(ctx, at, title)
 }
 
+var errNotCreated = upstream.NothingHappened("the new document", "does not find it")
+
 // fill puts the body in the place of the paragraph that a new document has. The kernel can create from Markdown only, which it would parse again.
 func (c *Create) fill(ctx context.Context, op *Operation) error {
 	root, err := op.Kernel.Tree(ctx, c.place())
-	if err != nil {
+	if upstream.Failed(err, upstream.NoEffect) {
+		return errNotCreated
+	} else if err != nil {
 		return err
 	}
 	var edits []document.Edit
@@ -230,7 +235,11 @@ func (c *Create) fill(ctx context.Context, op *Operation) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	return op.batches.send(ctx, op.Kernel, &batchJob{transactions: [][]document.Edit{edits}, places: []upstream.Location{c.place()}})
+	err = op.batches.send(ctx, op.Kernel, &batchJob{transactions: [][]document.Edit{edits}, places: []upstream.Location{c.place()}})
+	if errors.Is(err, ErrChanged) {
+		return errNotCreated
+	}
+	return err
 }
 
 // isBlank reports whether a document holds just an empty paragraph.

@@ -22,6 +22,8 @@ type Delete struct {
 
 	// readIn is the round of locks under which Subtree was read.
 	readIn int
+	// missing counts the document and its innermost NewParents that do not exist.
+	missing int
 }
 
 // Removed is a document that a deletion removes.
@@ -97,7 +99,7 @@ func (d *Delete) Check(ctx context.Context, op *Operation) error {
 	case d.readIn == op.lockRounds:
 		return nil
 	case now.Notebook == "":
-		return ErrApplied
+		return d.checkGone(ctx, op)
 	case now != d.At:
 		return ErrChanged
 	}
@@ -121,14 +123,41 @@ func (d *Delete) Check(ctx context.Context, op *Operation) error {
 	return err
 }
 
+// checkGone looks at the files of a document that the kernel does not know, as a kernel that is stopping knows none.
+// A create that was interrupted may also have made only parents, which are then still to go.
+func (d *Delete) checkGone(ctx context.Context, op *Operation) error {
+	at := d.At
+	for i := range len(d.NewParents) + 1 {
+		file, err := op.Kernel.DocumentFile(ctx, at)
+		if err != nil {
+			return err
+		}
+		if file != nil {
+			known, err := op.Kernel.Existing(ctx, []string{at.DocumentID()})
+			if err == nil && (i == 0 || len(known) == 0) {
+				err = &upstream.Error{Failure: upstream.IndexClosed}
+			}
+			d.missing = i
+			return err
+		}
+		at = at.Parent()
+	}
+	return ErrApplied
+}
+
 func (d *Delete) Send(ctx context.Context, op *Operation) error {
-	if err := op.Kernel.RemoveDocument(ctx, d.At.DocumentID()); err != nil {
-		return err
+	if d.missing == 0 {
+		if err := op.Kernel.RemoveDocument(ctx, d.At.DocumentID()); err != nil {
+			return err
+		}
 	}
 	// This is tidying: a parent that stays behind does no harm, so a failure is not the undo's.
 	at := d.At
-	for _, parent := range slices.Backward(d.NewParents) {
-		if at = at.Parent(); !op.isUnused(ctx, at, parent.Title) || op.Kernel.RemoveDocument(ctx, at.DocumentID()) != nil {
+	for i, parent := range slices.Backward(d.NewParents) {
+		if at = at.Parent(); len(d.NewParents)-i < d.missing {
+			continue
+		}
+		if !op.isUnused(ctx, at, parent.Title) || op.Kernel.RemoveDocument(ctx, at.DocumentID()) != nil {
 			break
 		}
 	}

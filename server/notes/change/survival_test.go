@@ -234,3 +234,18 @@ func TestADeletedDocumentsDatabaseComesBack(t *testing.T) {
 	undo(t, w.Client, call(t, w.Client, "delete_document", args{"document_id": id, "with_children": true})).Want(http.StatusOK)
 	w.Tool("get_database", args{"block_id": made.BlockID}).Want(http.StatusOK, child)
 }
+
+func TestACreateThatFailsLeavesNoParent(t *testing.T) {
+	w := servertest.NewWorld(t)
+	for _, failing := range []int{2, 3, 4} {
+		interceptWrites(w, func(number int, reply http.ResponseWriter, r *http.Request, kernel http.Handler) {
+			if number == failing {
+				refuse(reply)
+				return
+			}
+			kernel.ServeHTTP(reply, r)
+		})
+		w.Tool("create_document", args{"notebook_id": w.Work, "path": "/a/b/c", "content": "text"}).Want(http.StatusBadGateway, "as it was")
+		equal(t, "parents", len(idsAt(w, w.Work, "/a")), 0)
+	}
+}
