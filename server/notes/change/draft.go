@@ -127,7 +127,7 @@ func (op *Operation) planEdit(ctx context.Context, edit *Edit, drafts []*Draft) 
 	}
 	// An edit that cannot be sent is refused now, and not when it has been approved.
 	if op.DryRun || op.Grant.Held() {
-		if _, err := compile(edit.before, edit.after); err != nil {
+		if _, err := compile(edit.Patch.excerpts(edit.before, edit.after)); err != nil {
 			return Plan{}, err
 		}
 	}

@@ -78,9 +78,10 @@ func (e *Edit) Check(ctx context.Context, op *Operation) error {
 			return err
 		}
 	}
+	before, after := e.Patch.excerpts(e.before, e.after)
 	for i := range e.Documents {
 		if e.Documents[i].Diff == "" {
-			e.Documents[i].Diff = document.Diff(e.before[i], e.after[i])
+			e.Documents[i].Diff = document.Diff(before[i], after[i])
 		}
 	}
 	return nil
@@ -139,7 +140,7 @@ func (e *Edit) Send(ctx context.Context, op *Operation) error {
 			stamp(wanted[change.ID], now)
 		}
 	}
-	transactions, err := compile(e.before, e.after)
+	transactions, err := compile(e.Patch.excerpts(e.before, e.after))
 	if err != nil || len(transactions) == 0 {
 		return err
 	}
@@ -193,10 +194,11 @@ func (e *Edit) Inverse() []Step {
 }
 
 func (e *Edit) Diff(ctx context.Context, viewer Viewer) (text string, err error) {
+	before, after := e.Patch.excerpts(e.before, e.after)
 	for i, one := range e.Documents {
 		diff := one.Diff
 		if viewer.Grant != nil {
-			if diff, err = viewer.treeDiff(ctx, one.At, e.before[i], e.after[i]); err != nil {
+			if diff, err = viewer.treeDiff(ctx, one.At, before[i], after[i]); err != nil {
 				return "", err
 			}
 		}

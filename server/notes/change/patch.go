@@ -121,7 +121,10 @@ func blocksInPlace(old, wanted forest) map[string]bool {
 func slots(roots []*ast.Node, inPlace map[string]bool) map[string]*Slot {
 	found := map[string]*Slot{}
 	for _, root := range roots {
-		for _, parent := range document.ByID(root) {
+		for parent := range document.Nodes(root) {
+			if !document.IsContainer(parent) {
+				continue
+			}
 			children, nextID := document.Children(parent), ""
 			for i, child := range slices.Backward(children) {
 				if inPlace[child.ID] {
@@ -136,6 +139,35 @@ func slots(roots []*ast.Node, inPlace map[string]bool) map[string]*Slot {
 		}
 	}
 	return found
+}
+
+// excerpts copies of each document only the top-level blocks that the patch touches, and their neighbours, so that the
+// work on a small edit does not grow with the document. If blocks move, all the order matters, and nothing is left out.
+func (p Patch) excerpts(before, after []*ast.Node) (_, _ []*ast.Node) {
+	const most = 20
+	if len(p) > most || slices.ContainsFunc(p, func(c BlockChange) bool { return c.Before != nil && c.After != nil && c.After.Slot != nil }) {
+		return before, after
+	}
+	roots, kept := slices.Concat(before, after), map[string]bool{}
+	for _, root := range roots {
+		blocks := document.Children(root)
+		for i, top := range blocks {
+			for block := range document.Blocks(top) {
+				if slices.ContainsFunc(p, func(c BlockChange) bool { return c.ID == block.ID }) {
+					kept[blocks[max(i-1, 0)].ID], kept[top.ID], kept[blocks[min(i+1, len(blocks)-1)].ID] = true, true, true
+				}
+			}
+		}
+	}
+	for i, root := range roots {
+		roots[i] = contentOf(root).Node
+		for _, top := range document.Children(root) {
+			if kept[top.ID] {
+				roots[i].AppendChild(document.Clone(top))
+			}
+		}
+	}
+	return roots[:len(before)], roots[len(before):]
 }
 
 // reversed swaps the sides.
