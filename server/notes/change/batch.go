@@ -16,7 +16,7 @@ import (
 const (
 	// batchWait is how long callers who were served together are awaited for their next write.
 	// Otherwise the first to return would keep all the others waiting for a whole round.
-	batchWait = 20 * time.Millisecond
+	batchWait = 40 * time.Millisecond
 	// maxBatchBytes bounds the DOM of one call, all of which the kernel sends back.
 	maxBatchBytes = 8 << 20
 )
