@@ -52,7 +52,7 @@ func (op *Operation) apply(ctx context.Context, plan Plan) (result []byte, err e
 		if plan.Then != nil {
 			plan.Then(ctx)
 		}
-		receipt := op.receipt(plan)
+		receipt := op.receipt()
 		receipt.DryRun, receipt.NeedsApproval = true, op.Grant.Held()
 		receipt.Diff, err = op.Viewer().diff(ctx, plan, maxPreviewBytes)
 		op.Report(receipt)
@@ -106,6 +106,7 @@ func (op *Operation) describe(plan Plan, needs []Need) (err error) {
 		record.NotebookID, record.DocumentID = plan.About.Notebook, documentOf(plan.About)
 	}
 	record.Time, record.Needs, record.Final, record.Deleted = time.Now(), needs, plan.Final, deletedBy(plan)
+	record.UndoNeeds = plan.undoNeeds()
 	if record.Plan, err = json.Marshal(plan, storing); err != nil {
 		return err
 	}
@@ -213,11 +214,12 @@ func (op *Operation) fail(failure *sendFailure) error {
 // finish notes the outcome. The caller hears the truth about the write even if that fails.
 func (op *Operation) finish(plan Plan) {
 	op.Grant.SetOperationID(op.record.ID)
-	op.Report(op.receipt(plan))
+	op.record.UndoNeeds = plan.undoNeeds()
+	op.Report(op.receipt())
 	outcome := Record{Status: Done, Result: op.record.Result, DocumentID: op.record.DocumentID}
 	confirmed, err := json.Marshal(plan, storing)
 	if !bytes.Equal(confirmed, op.record.Plan) {
-		outcome.Plan = confirmed
+		outcome.Plan, outcome.UndoNeeds = confirmed, op.record.UndoNeeds
 	}
 	if !op.noted(cmp.Or(err, op.store.amend(op.record, outcome))) {
 		op.Report(Receipt{UndoNote: "the write was made, but the undo store could not note its outcome"})
@@ -235,12 +237,9 @@ func (op *Operation) noted(err error) bool {
 	return err == nil
 }
 
-func (op *Operation) receipt(plan Plan) Receipt {
-	receipt := Receipt{OperationID: op.record.ID, UndoNote: plan.Final}
-	if plan.Final != "" {
-		return receipt
-	}
-	for _, need := range plan.inverse().allNeeds() {
+func (op *Operation) receipt() Receipt {
+	receipt := Receipt{OperationID: op.record.ID, UndoNote: op.record.Final}
+	for _, need := range op.record.UndoNeeds {
 		if need.At.Notebook != "" && need.Permissions != audit.None && !op.Grant.At(need.At).Has(need.Permissions) {
 			receipt.UndoNote = fmt.Sprintf("undoing it needs %s in notebook %s, so only the owner can", need.Permissions, need.At.Notebook)
 		}

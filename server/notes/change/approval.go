@@ -96,7 +96,8 @@ func (w *Writer) waiting(operationID string) (Record, error) {
 // settle ends the wait of a write that is not applied. That takes effect even if the disk is full.
 func (w *Writer) settle(record Record, status Status, reason string) {
 	record.Status, record.Reason, record.Time, record.Deleted = status, reason, time.Now(), nil
-	if err := errors.Join(w.store.put(record), w.held.remove(record.ID)); err != nil {
+	record, err := record.withPlan()
+	if err := errors.Join(err, w.store.put(record), w.held.remove(record.ID)); err != nil {
 		w.config.Logger.Error("the end of a held write could not be stored", "operation_id", record.ID, "error", err)
 	}
 }

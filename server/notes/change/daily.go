@@ -262,19 +262,3 @@ func (d *DailyNote) Diff(ctx context.Context, viewer Viewer) (string, error) {
 	}
 	return additionDiff("add to the daily note of "+name, d.Blocks.Node), nil
 }
-
-// Impossible stands for the inverse of a step whose outcome is unknown.
-type Impossible struct {
-	At  upstream.Location `json:"at"`
-	Why string            `json:"why"`
-	irreversible
-}
-
-func (i *Impossible) Needs() []Need { return []Need{{At: i.At, Permissions: audit.Write}} }
-
-func (i *Impossible) Check(context.Context, *Operation) error {
-	return problem.New(problem.Conflict, "this operation cannot be undone: %s", i.Why).WithReason("not_undoable")
-}
-
-func (i *Impossible) Send(ctx context.Context, op *Operation) error { return i.Check(ctx, op) }
-func (i *Impossible) Diff(context.Context, Viewer) (string, error)  { return "", nil }

@@ -74,8 +74,9 @@ func upgrade(record *Record, lines [][]byte) (err error) {
 		first, _, _ := strings.Cut(paths, "\n")
 		record.Deleted = map[string]string{old.DocumentID: first}
 	}
-	record.Format = format
-	record.Plan, err = json.Marshal(Plan{Steps: Steps{old}, Final: record.Final}, storing)
+	plan := Plan{Steps: Steps{old}, Final: record.Final}
+	record.Format, record.UndoNeeds = format, plan.undoNeeds()
+	record.Plan, err = json.Marshal(plan, storing)
 	return err
 }
 

@@ -106,7 +106,7 @@ func (h *heldPlans) find(agentID, id string) (Record, error) {
 	if plan := h.get(id); plan == nil || agentID != "" && agentID != plan.record.AgentID {
 		return Record{}, errNotFound
 	}
-	return readRecord(h.path(id), true)
+	return readRecord(h.path(id), false)
 }
 
 // list gives the records without their plans, oldest first.

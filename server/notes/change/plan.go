@@ -139,6 +139,13 @@ func (p Plan) inverse() Plan {
 	return inverse
 }
 
+func (p Plan) undoNeeds() []Need {
+	if p.Final != "" {
+		return nil
+	}
+	return p.inverse().allNeeds()
+}
+
 // requestFor asks the guard about places, not ids, since a document may be gone or its notebook closed.
 func requestFor(needs []Need) (request guard.Request) {
 	for _, need := range needs {

@@ -50,17 +50,32 @@ type Record struct {
 
 	NotebookID string `json:"notebook_id,omitzero"`
 	DocumentID string `json:"document_id,omitzero"`
-	// Needs is all that the write needed.
-	Needs []Need `json:"needs,omitzero"`
+	// Needs is all that the write needed, and UndoNeeds all that its undo does.
+	Needs     []Need `json:"needs,omitzero"`
+	UndoNeeds []Need `json:"undo_needs,omitzero"`
 	// Deleted has the title path of each document that the write removes, by id. It is for the owner alone.
 	Deleted map[string]string `json:"deleted,omitzero"`
 
 	Result jsontext.Value `json:"result,omitzero"`
-	// Plan is left out of lists.
+	// Plan may be large, so it stays in the file until it is needed.
 	Plan jsontext.Value `json:"plan,omitzero"`
+	file string
+}
+
+// withPlan gives the record with its Plan.
+func (r Record) withPlan() (Record, error) {
+	if r.Plan != nil {
+		return r, nil
+	}
+	whole, err := readRecord(r.file, true)
+	r.Plan = whole.Plan
+	return r, storageProblem(err)
 }
 
 func (r Record) plan() (plan Plan, err error) {
+	if r, err = r.withPlan(); err != nil {
+		return plan, err
+	}
 	if err := json.Unmarshal(r.Plan, &plan, storing); err != nil {
 		return plan, storageProblem(err)
 	}

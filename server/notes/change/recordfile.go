@@ -1,9 +1,11 @@
 package change
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +16,7 @@ import (
 )
 
 // A record's file has one JSON object a line, and each line sets some fields, so a torn line loses only itself.
-// The plan has a line of its own, which a list need not decode.
+// The plan has a line of its own, which most readers pass over.
 const extension = ".jsonl"
 
 var planLine = []byte(`{"plan":`)
@@ -34,19 +36,41 @@ func encode(record Record) ([]byte, error) {
 	return append(append(text, '\n'), line...), err
 }
 
-func readRecord(path string, withPlan bool) (record Record, err error) {
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return record, errNotFound
-	} else if err != nil {
-		return record, err
+// readLines gives a file's whole lines, and passes over the plan without holding it unless withPlan is set.
+func readLines(path string, withPlan bool) (lines [][]byte, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	var lines [][]byte
-	for line := range bytes.Lines(text) {
-		if !withPlan && bytes.HasPrefix(line, planLine) || !jsontext.Value(line).IsValid(storing) {
-			continue
+	defer file.Close()
+	for reader := bufio.NewReader(file); err == nil; {
+		var line []byte
+		if start, _ := reader.Peek(len(planLine)); withPlan || !bytes.Equal(start, planLine) {
+			line, err = reader.ReadBytes('\n')
+		} else {
+			for err = bufio.ErrBufferFull; err == bufio.ErrBufferFull; {
+				_, err = reader.ReadSlice('\n')
+			}
 		}
-		lines = append(lines, line)
+		if jsontext.Value(line).IsValid(storing) {
+			lines = append(lines, line)
+		}
+	}
+	if err == io.EOF {
+		return lines, nil
+	}
+	return nil, err
+}
+
+func readRecord(path string, withPlan bool) (Record, error) {
+	lines, err := readLines(path, withPlan)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Record{}, errNotFound
+	} else if err != nil {
+		return Record{}, err
+	}
+	record := Record{file: path}
+	for _, line := range lines {
 		if err := json.Unmarshal(line, &record, storing); err != nil {
 			return Record{}, fmt.Errorf("%s: %w", path, err)
 		}

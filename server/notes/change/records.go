@@ -116,7 +116,7 @@ func (w *Writer) DeletedPath(documentID string) (titlePath string, found bool) {
 		}
 	})
 	if key, known := w.deleted.records.Load(documentID); known {
-		record, _ := w.store.read(w.store.path(key.(recordKey).agentID, key.(recordKey).id), false)
+		record, _ := w.store.read(w.store.path(key.(recordKey).agentID, key.(recordKey).id))
 		titlePath, found = record.Deleted[documentID]
 	}
 	return titlePath, found

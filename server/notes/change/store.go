@@ -105,20 +105,20 @@ func (s *store) find(agentID, id string) (Record, error) {
 		return Record{}, errNotFound
 	}
 	// A record of format 1 that could not be moved at the start must not count as missing, or its key would be used again.
-	if old, err := s.read(filepath.Join(s.dir, id+extension), true); !errors.Is(err, errNotFound) && (err != nil || cmp.Or(agentID, old.AgentID) == old.AgentID) {
+	if old, err := s.read(filepath.Join(s.dir, id+extension)); !errors.Is(err, errNotFound) && (err != nil || cmp.Or(agentID, old.AgentID) == old.AgentID) {
 		return old, err
 	}
 	folders, err := s.folders(agentID)
 	for _, folder := range folders {
-		if record, err := s.read(filepath.Join(folder, id+extension), true); !errors.Is(err, errNotFound) {
+		if record, err := s.read(filepath.Join(folder, id+extension)); !errors.Is(err, errNotFound) {
 			return record, err
 		}
 	}
 	return Record{}, cmp.Or(err, errNotFound)
 }
 
-func (s *store) read(path string, withPlan bool) (Record, error) {
-	record, err := readRecord(path, withPlan)
+func (s *store) read(path string) (Record, error) {
+	record, err := readRecord(path, false)
 	if err == nil && time.Since(record.Time) > s.limits().MaxAge {
 		return Record{}, errNotFound
 	}
@@ -142,7 +142,7 @@ func newestFirst(a, b Record) int { return b.Time.Compare(a.Time) }
 // fileClockLag is more than a file's time can trail ours, on any file system.
 const fileClockLag = 2 * time.Second
 
-// list gives records without their plans, newest first.
+// list gives records newest first.
 func (s *store) list(filter Filter) (records []Record, err error) {
 	files, err := s.files(filter.AgentID)
 	// A file is never older than its record, so the reading can stop at the first that is too old.
@@ -150,7 +150,7 @@ func (s *store) list(filter Filter) (records []Record, err error) {
 		if file.modified.Add(fileClockLag).Before(filter.Since) {
 			break
 		}
-		record, err := s.read(file.path, false)
+		record, err := s.read(file.path)
 		if err != nil && !errors.Is(err, errNotFound) {
 			return nil, err
 		}

@@ -50,6 +50,8 @@ func TestAmendmentsAddUpAcrossARestart(t *testing.T) {
 
 	found, err := openStore(dir, nil).find("", record.ID)
 	check(t, err)
+	found, err = found.withPlan()
+	check(t, err)
 	if found.Status != Undone || string(found.Result) != `{"a":1}` || string(found.Plan) != `{"final":"f"}` {
 		t.Errorf("found %+v", found)
 	}

@@ -3,7 +3,6 @@ package change
 import (
 	"context"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"gatewayd/audit"
@@ -18,7 +17,6 @@ const maxTitleLength = 512
 // CleanTitle gives a title as SiYuan will store it, and refuses one of which it would drop a part.
 func CleanTitle(title string) (string, error) {
 	title = strings.TrimSpace(strings.ReplaceAll(title, "\u00a0", " "))
-	isDropped := func(r rune) bool { return !unicode.IsPrint(r) && r != '\u200d' && r != '\u3000' }
 	switch {
 	case title == "":
 		return "", problem.Invalid("a title must not be empty")
@@ -26,7 +24,7 @@ func CleanTitle(title string) (string, error) {
 		return "", problem.Invalid("a title cannot hold a slash; move_documents changes where a document is")
 	case utf8.RuneCountInString(title) > maxTitleLength:
 		return "", problem.Invalid("a title can have at most %d characters", maxTitleLength)
-	case strings.ContainsFunc(title, isDropped):
+	case StoredTitle(title) != title:
 		return "", problem.Invalid("the title %.80q holds a line break, a tab or an invisible character", title)
 	}
 	return title, nil

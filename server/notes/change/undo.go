@@ -28,11 +28,8 @@ type UndoResult struct {
 // UndoNeeds declares what taking a write back needs. An id that the caller may not know needs nothing,
 // so that its refusal, which comes from PlanUndo, is on record too.
 func (w *Writer) UndoNeeds(caller guard.Caller, operationID string) guard.Request {
-	var plan Plan
-	if record, err := w.Find(caller, operationID); err == nil && record.Final == "" {
-		plan, _ = record.plan()
-	}
-	return requestFor(plan.inverse().allNeeds())
+	record, _ := w.Find(caller, operationID)
+	return requestFor(record.UndoNeeds)
 }
 
 // PlanUndo plans to take back a write.
