@@ -183,7 +183,8 @@ func (v view) vouchedFor(markdown, block string) string {
 	if block != "" {
 		// Text that only mentions a ref has the same spelling in content, and no span.
 		isAnchor += " AND NOT (instr(" + block + ".content,'(('||substr(gwd_a.value,1,instr(gwd_a.value||'))','))')-1)) AND " + block + ".markdown NOT GLOB '*[[]!*'" +
-			" AND NOT EXISTS (SELECT 1 FROM main.spans WHERE root_id=" + block + ".root_id AND instr(type,'block-ref') AND instr(markdown,'(('||substr(" + piece + ",1,2))))"
+			" AND NOT EXISTS (SELECT 1 FROM main.spans WHERE root_id=" + block + ".root_id AND instr(type,'block-ref') AND " +
+			"instr(markdown,'(('||substr(" + piece + ",1,iif(gwd_a.value GLOB ' *',1,22)))))"
 	}
 	text := "substr(" + piece + ",25,nullif(instr(" + piece + "," + anchorEnd + "),0)-25)"
 	return "NOT EXISTS (SELECT 1 FROM json_each('['||replace(json_quote(" + markdown + "),'((',char(34,44,34))||']') gwd_a WHERE gwd_a.key AND " + isAnchor +
