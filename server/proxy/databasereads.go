@@ -103,7 +103,7 @@ func renderDatabase(x *exchange, rendering *databaseRendering) error {
 		return draft.Create(rendering.BlockID), nil
 	})
 	if err != nil {
-		return err
+		return withHint(err, "The database does not exist, and this call would create it.")
 	}
 	return x.answerDatabase(rendering.ID, rendering.Query, rendering)
 }
