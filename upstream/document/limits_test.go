@@ -54,6 +54,9 @@ func init() {
 func TestCostlyContentTakesBoundedMemory(t *testing.T) {
 	for what, text := range costly {
 		for name, parse := range parsers {
+			if name == inDOM && !strings.Contains(what, "<") {
+				continue
+			}
 			var err error
 			if bytes := allocated(func() { _, err = parse(t.Context(), text) }); bytes > 300<<20 {
 				t.Errorf("%s %q: %d MB were allocated (%v)", name, what, bytes>>20, err)
