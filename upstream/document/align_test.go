@@ -63,6 +63,11 @@ func rewrite(t testing.TB, stored *ast.Node, markdown string) *ast.Node {
 	return Align(stored, stored, mustParse(t, markdown))
 }
 
+// Edits is EditsAcross for one document.
+func Edits(before, after *ast.Node) ([]Edit, error) {
+	return EditsAcross([]*ast.Node{before}, []*ast.Node{after})
+}
+
 func actions(t testing.TB, before, after *ast.Node) string {
 	t.Helper()
 	edits, err := Edits(before, after)

@@ -32,13 +32,8 @@ type Edit struct {
 	Data string `json:"data,omitzero"`
 }
 
-// Edits gives the operations that turn the body of before into that of after, and touch no block that is the same in both.
-// A block that stays is never deleted and written anew, which would cost it its database rows and flashcards.
-func Edits(before, after *ast.Node) ([]Edit, error) {
-	return EditsAcross([]*ast.Node{before}, []*ast.Node{after})
-}
-
-// EditsAcross is Edits for documents between which blocks may move. before[i] becomes after[i].
+// EditsAcross gives the operations that turn the body of each before[i] into that of after[i], and touch no block that is the same in both.
+// Blocks may move between the documents. One that stays is never deleted and written anew, which would cost it its database rows and flashcards.
 func EditsAcross(before, after []*ast.Node) (edits []Edit, err error) {
 	defer recoverAs(&err)
 	p := planner{nodes: map[string]*ast.Node{}, wanted: map[string]*ast.Node{}}
