@@ -56,7 +56,7 @@ func upload(to *service, documentID string, size int64) {
 	go func() {
 		form.WriteField("id", documentID)
 		form.WriteField("assetsDirPath", "/assets/")
-		file, err := form.CreateFormFile("file[]", "bench.bin")
+		file, err := form.CreateFormFile("file[]", "bench.zip")
 		if err == nil {
 			_, err = io.CopyN(file, rand.Reader, size)
 		}

@@ -52,7 +52,7 @@ func newGateway(s setting, rules []rule) *gateway {
 
 func (g *gateway) command(arguments ...string) *exec.Cmd {
 	command := exec.Command(g.binary, arguments...)
-	command.Env, command.Stderr = g.environment, os.Stderr
+	command.Env = g.environment
 	return command
 }
 
@@ -60,6 +60,7 @@ func (g *gateway) command(arguments ...string) *exec.Cmd {
 func (g *gateway) start(flags ...string) time.Duration {
 	started := time.Now()
 	g.process = g.command(flags...)
+	g.process.Stderr = os.Stderr
 	check(g.process.Start())
 	for time.Since(started) < 10*time.Second {
 		if response, err := connections.Get(g.url + "/healthz"); err == nil {

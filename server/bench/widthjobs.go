@@ -103,7 +103,7 @@ func (w *width) treeWrites(d subject) {
 			return "/api/filetree/moveDocsByID", args{"fromIDs": []string{d.id}, "toID": pick(parents, w.next())}
 		})
 	w.tool("upload_asset", "1 MB", writeRounds, func() args {
-		return args{"document_id": d.id, "filename": "bench.bin", "content": bytes.Repeat(fmt.Appendf(nil, "%10d", w.next()), 100_000)}
+		return args{"document_id": d.id, "filename": "bench.zip", "content": bytes.Repeat(fmt.Appendf(nil, "%10d", w.next()), 100_000)}
 	}, nil)
 	w.tool("append_to_daily_note", "", writeRounds, same(args{"notebook_id": w.work, "content": "today"}),
 		to("/api/block/appendDailyNoteBlock", args{"notebook": w.work, "dataType": "markdown", "data": "today"}))

@@ -35,6 +35,8 @@ func piecesOfAll(words []string) pieces {
 	return pieces{texts[:min(len(texts), mostPieces)], " AND "}
 }
 
+func (p pieces) rarest() []string { return p.texts[:min(len(p.texts), 1)] }
+
 // piecesOfAny finds at least the rows that hold one of the words. It is empty if a pass over all blocks is needed, or quicker.
 func piecesOfAny(words []string) pieces {
 	found, latin := pieces{operator: " OR "}, 0

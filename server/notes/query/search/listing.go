@@ -100,7 +100,12 @@ func (l Listing) statement(ignored []string) (statement string, byDocument bool)
 		for _, word := range words {
 			held = append(held, sqlscope.Holds(taggedText, word))
 		}
-		conditions = append(conditions, MayHoldAny(words), anyOf(held))
+		// Only the documents that may hold the rarest word need a look.
+		candidates := MayHoldAny(piecesOfAll(words).rarest())
+		if len(words) > 1 {
+			candidates = "b.root_id IN (SELECT b.root_id FROM unchecked_blocks b WHERE " + candidates + ")"
+		}
+		conditions = append(conditions, candidates, anyOf(held))
 	}
 
 	columns, page := "b.id, b.root_id, b.type, b.sort, b.created, b.updated, "+relevance(text)+" AS relevance", fmt.Sprintf(" LIMIT %d OFFSET %d", l.Limit, l.Offset)

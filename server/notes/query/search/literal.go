@@ -62,8 +62,10 @@ func (f *finder) literal(ctx context.Context, count int) ([]Hit, error) {
 func (f *finder) newest() source {
 	return source{
 		from: "unchecked_blocks b", text: "b.content",
-		where: fmt.Sprintf("b.rowid > (SELECT rowid FROM unchecked_blocks ORDER BY rowid DESC LIMIT 1) - %d AND %s", newestBlocks, f.kind),
-		rest:  fmt.Sprintf(" AND %s AND b.plain_text ORDER BY b.rowid DESC LIMIT %d", holdsWhole("b.content", f.words), mostNewest),
+		// Rewritten documents leave gaps among the rowids, so rows are counted, in a table that has only their sizes.
+		where: fmt.Sprintf(`b.rowid > ifnull((SELECT id FROM blocks_fts_docsize WHERE id <= (SELECT rowid FROM unchecked_blocks ORDER BY rowid DESC LIMIT 1)
+			ORDER BY id DESC LIMIT 1 OFFSET %d), 0) AND %s`, newestBlocks, f.kind),
+		rest: fmt.Sprintf(" AND %s AND b.plain_text ORDER BY b.rowid DESC LIMIT %d", holdsWhole("b.content", f.words), mostNewest),
 	}
 }
 
