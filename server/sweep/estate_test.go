@@ -84,6 +84,7 @@ func newID() string { return document.NewID(time.Now()) }
 func newEstate(t *testing.T, hiding hiding) *estate {
 	e := &estate{World: servertest.NewWorld(t), t: t, hiding: hiding, lender: newID(), deleted: newID()}
 	e.Owner.EnsureRepoKey()
+	t.Cleanup(e.rebuildFullText)
 	e.furnishPrivate()
 	handbookIn := e.Reference
 	if hiding == outsideGrant {
@@ -117,6 +118,15 @@ func newEstate(t *testing.T, hiding hiding) *estate {
 	e.Owner.Flush()
 	e.thinIndex()
 	return e
+}
+
+// rebuildFullText spares a real kernel a fatal error. Renaming a notebook that it has just made puts its full-text index
+// out of step with its blocks, and SQLite calls that malformed when the last notebook is removed.
+func (e *estate) rebuildFullText() {
+	if e.Owner.Real {
+		e.Owner.Flush()
+		e.Owner.Call("/api/query/sql", args{"stmt": "INSERT INTO blocks_fts(blocks_fts) VALUES ('rebuild') RETURNING 1"}, nil)
+	}
 }
 
 // thinIndex takes out the evidence that indexignore does, and that SiYuan 3.8 does not give.
