@@ -329,7 +329,7 @@ func (e *estate) fingerprint() string {
 	walk(e.private.notebook + strings.TrimSuffix(e.private.path, ".sy"))
 	fmt.Fprintf(&state, "%s\n%s\n", e.file(e.private.notebook+e.private.path), e.Owner.Raw("/api/av/getAttributeView", args{"id": e.private.table.id}).Data)
 	if e.hiding == outsideGrant {
-		fmt.Fprintln(&state, e.Owner.Kramdown(e.private.parent))
+		fmt.Fprintf(&state, "%s\n", e.file(e.Work+"/"+e.private.parent+".sy"))
 	}
 	var settings struct {
 		Conf struct {

@@ -217,7 +217,7 @@ type desk struct {
 }
 
 func (d *desk) state() string {
-	return fmt.Sprintf("%s %s", d.Owner.Kramdown(d.current.document), d.Owner.Raw("/api/filetree/getPathByID", args{"id": d.current.child}).Data)
+	return fmt.Sprintf("%s %s", d.file(d.current.notebook+d.current.path), d.Owner.Raw("/api/filetree/getPathByID", args{"id": d.current.child}).Data)
 }
 
 // fresh gives a document that no write has touched, in a new notebook if the old one was closed or removed.
