@@ -132,14 +132,16 @@ func (w *width) workspaceWrites() {
 	w.tool("list_snapshots", "", w.rounds, same(args{}), to("/api/repo/getRepoSnapshots", args{"page": 1}))
 	check(w.gateway.command("grant", w.reference, "RW").Run())
 	check(w.gateway.command("grant", w.private, "W").Run())
-	label := fmt.Sprint("bench", w.next())
-	w.createScratch("Tagged", "#"+label+"#")
+	ours, kernels := fmt.Sprint("bench", w.next()), fmt.Sprint("bench", w.next())
+	w.createScratch("Tagged", "#"+ours+"#")
+	w.createScratch("Tagged too", "#"+kernels+"#")
 	w.flush()
-	rename := func(from, into string) args {
-		old := label
-		label = fmt.Sprint("bench", w.next())
-		return args{from: old, into: label}
+	// The kernel gets a tag of its own, or the gateway's next call would find the index behind and nothing to rename.
+	rename := func(label *string, from, into string) args {
+		old := *label
+		*label = fmt.Sprint("bench", w.next())
+		return args{from: old, into: *label}
 	}
-	w.tool("batch_replace_tag", "", writeRounds, func() args { return rename("old_tag", "new_tag") },
-		func() (string, args) { return "/api/tag/renameTag", rename("oldLabel", "newLabel") })
+	w.tool("batch_replace_tag", "", writeRounds, func() args { return rename(&ours, "old_tag", "new_tag") },
+		func() (string, args) { return "/api/tag/renameTag", rename(&kernels, "oldLabel", "newLabel") })
 }
