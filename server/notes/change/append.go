@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/88250/lute/ast"
 
@@ -16,7 +17,7 @@ import (
 // so appends to one document need not take turns.
 type Append struct {
 	At upstream.Location `json:"at"`
-	// Blocks is a document that holds the new blocks.
+	// Blocks holds the new blocks, under the document's id.
 	Blocks document.Stored `json:"blocks"`
 
 	sent *batchJob
@@ -25,6 +26,7 @@ type Append struct {
 // Append plans to add written blocks to the end of the document at a place.
 func (op *Operation) Append(ctx context.Context, at upstream.Location, written *ast.Node, dialect content.Dialect) (Plan, Edited, error) {
 	edited, err := op.admitNew(ctx, written, dialect)
+	written.ID = at.DocumentID()
 	return Of(&Append{At: at, Blocks: document.Stored{Node: written}}), edited, err
 }
 
@@ -76,8 +78,8 @@ func confirmAdded(sent, root *ast.Node) error {
 }
 
 func (a *Append) Inverse() []Step {
-	without, with := document.New(), document.Clone(a.Blocks.Node)
-	without.ID, with.ID = a.At.DocumentID(), a.At.DocumentID()
+	without, with := document.New(), a.Blocks.Node
+	without.ID = with.ID
 	return []Step{&Edit{Documents: []EditedDocument{{At: a.At}}, Patch: newPatch([]*ast.Node{with}, []*ast.Node{without})}}
 }
 
@@ -87,8 +89,7 @@ func (a *Append) Diff(ctx context.Context, viewer Viewer) (string, error) {
 
 // additionDiff shows blocks that the caller has sent itself, so it hides nothing.
 func additionDiff(heading string, blocks *ast.Node) string {
-	if markdown := document.Markdown(false, blocks); markdown != "" {
-		return Section(heading, nil, []string{markdown})
-	}
-	return headingLine(heading)
+	// The first line would say where in an empty document the blocks go.
+	_, lines, _ := strings.Cut(document.Diff(nil, blocks), "\n")
+	return headingLine(heading) + lines
 }

@@ -214,13 +214,14 @@ func (op *Operation) fail(failure *sendFailure) error {
 // finish notes the outcome. The caller hears the truth about the write even if that fails.
 func (op *Operation) finish(plan Plan) {
 	op.Grant.SetOperationID(op.record.ID)
-	op.record.UndoNeeds = plan.undoNeeds()
-	op.Report(op.receipt())
-	outcome := Record{Status: Done, Result: op.record.Result, DocumentID: op.record.DocumentID}
+	outcome := Record{Status: Done, DocumentID: op.record.DocumentID}
 	confirmed, err := json.Marshal(plan, storing)
 	if !bytes.Equal(confirmed, op.record.Plan) {
+		op.record.UndoNeeds = plan.undoNeeds()
 		outcome.Plan, outcome.UndoNeeds = confirmed, op.record.UndoNeeds
 	}
+	op.Report(op.receipt())
+	outcome.Result = op.record.Result
 	if !op.noted(cmp.Or(err, op.store.amend(op.record, outcome))) {
 		op.Report(Receipt{UndoNote: "the write was made, but the undo store could not note its outcome"})
 	}

@@ -258,8 +258,7 @@ func (c *Create) Confirm(ctx context.Context, op *Operation) error {
 }
 
 func (c *Create) Inverse() []Step {
-	root := document.Clone(c.Body.Node)
-	document.SetID(root, c.place().DocumentID())
+	root := &ast.Node{Type: ast.NodeDocument, FirstChild: c.Body.FirstChild, LastChild: c.Body.LastChild}
 	root.SetIALAttr("title", c.Documents[len(c.Documents)-1].Title)
 	root.SetIALAttr("tags", c.Tags)
 	return []Step{&Delete{

@@ -76,6 +76,7 @@ func (op *Operation) DailyNote(ctx context.Context, notebookID string, placement
 	case err != nil || attributes["custom-dailynote-"+op.Kernel.Now(ctx).Format("20060102")] == "":
 		plan = Of(step)
 	case placement == Placement{}:
+		written.ID = documentID
 		plan = Of(&Append{At: step.At, Blocks: step.Blocks})
 	default:
 		plan, err = step.place(ctx, op, step.At)
