@@ -170,7 +170,7 @@ func TestArgumentsMayBeSpelledAsClientsSendThem(t *testing.T) {
 	id, parent := w.Owner.CreateDoc(w.Work, "/Moved", "words"), w.Owner.CreateDoc(w.Work, "/Parent", "words")
 	w.Tool("move_documents", args{"from_ids": id, "to_parent_id": parent}).Want(http.StatusOK, `"moved_count":1`)
 	w.Tool("move_documents", args{"from_ids": `["` + id + `"]`, "to_notebook_root": w.Work}).Want(http.StatusOK, `"moved_count":1`)
-	w.Tool("move_documents", args{"from_ids": 7, "to_parent_id": parent}).Want(http.StatusBadRequest, "from_ids", "list of ids")
+	w.Tool("move_documents", args{"from_ids": 7, "to_parent_id": parent}).Want(http.StatusBadRequest, "from_ids", "must be a list")
 	w.Tool("unified_search", `{"content": "words", "limit": 1.0}`).Want(http.StatusOK, "next_cursor")
 	for _, limit := range []string{"1.5", `"one"`, "1e400"} {
 		w.Tool("unified_search", `{"content": "words", "limit": `+limit+`}`).Want(http.StatusBadRequest, "limit", "number")
