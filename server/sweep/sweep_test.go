@@ -237,13 +237,21 @@ func (d *desk) fresh(withTable bool) place {
 
 // reopenWork undoes what W on a notebook allows even with a hidden page in it.
 func (e *estate) reopenWork() {
+	if !slices.ContainsFunc(e.Owner.Notebooks(), func(notebook kerneltest.Notebook) bool { return notebook.ID == e.Work && notebook.Closed }) {
+		return
+	}
+	// The kernel closes and opens a notebook after it has answered.
+	await := func(documents int) {
+		e.Owner.Eventually("the index follows the notebook", func() bool {
+			var rows []args
+			e.Owner.Flush()
+			e.Owner.Query("SELECT DISTINCT id FROM blocks WHERE id IN ('"+e.private.document+"', '"+e.private.child+"')", &rows)
+			return len(rows) == documents
+		})
+	}
+	await(0)
 	e.Owner.Call("/api/notebook/openNotebook", args{"notebook": e.Work}, nil)
-	e.Owner.Eventually("the notebook is open", func() bool {
-		var rows []args
-		e.Owner.Flush()
-		e.Owner.Query("SELECT id FROM blocks WHERE id IN ('"+e.lender+"', '"+e.private.child+"')", &rows)
-		return len(rows) == 2
-	})
+	await(2)
 }
 
 func TestNoWriteReachesOrDrawsOnWhatIsHidden(t *testing.T) { inEveryHiding(t, sweepWrites) }
