@@ -145,7 +145,15 @@ func (d *DatabaseDraft) MoveColumn(ctx context.Context, id, previousID string, i
 	d.note(part, wanted, "column order", d.columnNames(order), d.columnNames(wanted))
 	back := arguments
 	back.PreviousColumn = new(predecessor(order, id))
-	d.send([]databaseCall{d.call(name, arguments)}, []databaseCall{d.call(name, back)})
+	calls := []databaseCall{d.call(name, arguments)}
+	if !inView && !slices.Equal(order, d.View.Stored.ColumnOrder) {
+		// The kernel completes a stored order at random, so each column must be put in its place.
+		calls = nil
+		for _, column := range wanted {
+			calls = append(calls, d.call(name, databaseArguments{ColumnID: column, PreviousColumn: new(predecessor(wanted, column))}))
+		}
+	}
+	d.send(calls, []databaseCall{d.call(name, back)})
 	return nil
 }
 
