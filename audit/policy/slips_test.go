@@ -206,3 +206,14 @@ func TestPageRulesAreWrittenAndRemovedInPlace(t *testing.T) {
 		t.Errorf("the file is\n%s", h.read())
 	}
 }
+
+func TestASlipWhileStoppedIsRepairedWithoutAReload(t *testing.T) {
+	h := sampleHome(t)
+	h.daemon()
+	h.write(`{"notebooks": []}`)
+	s := must(Open(Config{Path: h.path, StateDir: h.state, OnChange: h.record,
+		OnReload: func(_, _ *Snapshot) { t.Error("OnReload ran before Open had returned") }}))
+	if rules := s.Current().Rules.All(); len(rules) == 0 || len(must(Load(h.path)).Rules.All()) != len(rules) {
+		t.Errorf("the rules %v were not written back", rules)
+	}
+}

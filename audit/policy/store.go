@@ -98,7 +98,6 @@ func newStore(config Config) (*Store, error) {
 			onError:     config.OnError,
 		},
 		validate: config.Validate,
-		onReload: config.OnReload,
 	}, err
 }
 
@@ -133,6 +132,8 @@ func Open(config Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A repair above is part of the first version, and the caller is not yet ready to hear of it.
+	s.onReload = config.OnReload
 	return s, nil
 }
 
