@@ -112,7 +112,7 @@ func renderDatabase(x *exchange, rendering *databaseRendering) error {
 func (x *exchange) writeFirst(plan func(context.Context, *change.Operation) (change.Plan, error)) error {
 	request := guard.Request{Operation: x.endpoint.Path, Any: audit.Write, Writes: true, Holdable: true}
 	_, err := guard.Do(x.ctx, x.guard, x.grant.Caller, request, func(ctx context.Context, grant *guard.Grant) (change.Receipt, error) {
-		return change.Do(ctx, x.changes, grant, change.Call{Tool: x.endpoint.Path}, func(ctx context.Context, op *change.Operation) (change.Plan, change.Receipt, error) {
+		return change.Do(ctx, x.changes, grant, x.writeCall(), func(ctx context.Context, op *change.Operation) (change.Plan, change.Receipt, error) {
 			planned, err := plan(ctx, op)
 			return planned, change.Receipt{}, err
 		})

@@ -64,7 +64,7 @@ func databaseWrite[Arguments any, Change databaseChange[Arguments]](name string,
 				rendering := databaseRendering{readsDatabase: readsDatabase{ID: id}, BlockID: draft.HostBlock(view.blockID), Create: new(false)}
 				if draft.View.Readable {
 					if rendered, err := x.readDatabase(id, "", renderingPath, rendering); err == nil {
-						reportData(op, rendered)
+						op.ReportData(rendered)
 					}
 				}
 			}

@@ -133,10 +133,14 @@ func createDailyNote(x *exchange, op *change.Operation, arguments *writesInNoteb
 }
 
 // dailyNotePlan makes the reply last, since only the kernel can name a new daily note.
+// A call that waits for approval keeps the reply as far as it is known by then.
 func (x *exchange) dailyNotePlan(op *change.Operation, notebookID string, placement change.Placement, written *ast.Node,
 	reply func(noteID string) any) (change.Plan, any, error) {
-	plan, _, _, err := op.DailyNote(x.ctx, notebookID, placement, written, content.API)
-	plan.Then = func(context.Context) { reportData(op, reply(op.DocumentID())) }
+	plan, noteID, _, err := op.DailyNote(x.ctx, notebookID, placement, written, content.API)
+	if err == nil && x.grant.Held() {
+		return plan, reply(noteID), nil
+	}
+	plan.Then = func(context.Context) { op.ReportData(reply(op.DocumentID())) }
 	return plan, nil, err
 }
 
@@ -151,7 +155,7 @@ func duplicateDocument(x *exchange, op *change.Operation, arguments *duplication
 		ID        string `json:"id"`
 		TitlePath string `json:"hPath"`
 		upstream.Location
-	}{at.DocumentID(), titlePath, at}, err
+	}{at.DocumentID(), titlePath, at}, withHint(err, "The copy is a new document beside the original, so it needs W on their parent too.")
 }
 
 // documentsNeeding gives the ids of the blocks and documents on which the call needs a permission.

@@ -104,6 +104,7 @@ func TestAHeldUploadIsStoredOnApproval(t *testing.T) {
 	if w.approve(held.Header.Get("X-Operation-Id")); !stored() {
 		t.Error("the file was not stored")
 	}
+	w.Tool("list_operations", args{"operation_id": held.Header.Get("X-Operation-Id")}).Want(http.StatusOK, `"`+name+`.txt":"assets/`+name)
 }
 
 func TestOnlyFilesOfAReadableNotebookAreOffered(t *testing.T) {

@@ -280,6 +280,13 @@ func TestAParentDoesNotGetRoundAPageRule(t *testing.T) {
 	}
 }
 
+func TestACopyOfAPageSaysThatItNeedsTheParent(t *testing.T) {
+	w := newWorld(t)
+	w.Allow(w.Work, audit.Read)
+	w.AllowPage(w.workDoc, audit.Full)
+	w.refused(http.StatusForbidden, "filetree/duplicateDoc", args{"id": w.workDoc}, "needs W on their parent")
+}
+
 func TestAPageThatIsOpenForWritingTakesWritesThatNameItsNotebook(t *testing.T) {
 	w := newWorld(t)
 	w.AllowPage(w.referenceDoc, audit.Full)
@@ -414,6 +421,21 @@ func TestARetryWithItsKeyChangesNothingMore(t *testing.T) {
 		if again := w.Post(path, arguments, "Idempotency-Key", path); string(again.Body) != string(first.Body) || w.state(w.Work) != after {
 			t.Errorf("%s answered %s, and then %s", path, first.Body, again.Body)
 		}
+	}
+}
+
+func TestARetryOfAnApprovedDailyNoteCallNamesWhatWasWritten(t *testing.T) {
+	w := newWorld(t)
+	w.SetRule(audit.Rule{ID: w.Work, Permissions: audit.Full, Ask: audit.Write})
+	approved := func(path string, arguments args) string {
+		w.approve(w.Post(path, arguments, "Idempotency-Key", path).Want(http.StatusAccepted).Header.Get("X-Operation-Id"))
+		reply := w.Post(path, arguments, "Idempotency-Key", path).Want(http.StatusOK, `"id":"2`)
+		return regexp.MustCompile(`"id":"(.*?)"`).FindStringSubmatch(string(reply.Body))[1]
+	}
+	note := approved("/api/filetree/createDailyNote", args{"notebook": w.Work})
+	block := approved("/api/block/appendDailyNoteBlock", markdown("later", args{"notebook": w.Work}))
+	if stored := w.Owner.Kramdown(note); !strings.Contains(stored, block) {
+		t.Errorf("the note lacks block %s: %s", block, stored)
 	}
 }
 

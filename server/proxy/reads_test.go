@@ -235,3 +235,17 @@ func TestAReaderCreatesNoDatabaseByRenderingIt(t *testing.T) {
 	w.ok("av/renderAttributeView", database)
 	w.ok("av/getAttributeView", database).Want(http.StatusOK, "keyValues")
 }
+
+func TestAHeldCreationOfADatabaseHonoursItsKey(t *testing.T) {
+	w := newWorld(t)
+	w.needsRealKernel()
+	database := args{"id": "20200101000000-" + w.Work[15:]}
+	w.Owner.ShowDatabase(w.workDoc, database["id"].(string))
+	w.SetRule(audit.Rule{ID: w.Work, Permissions: audit.Full, Ask: audit.Write})
+	for range 2 {
+		w.Post("/api/av/renderAttributeView", database, "Idempotency-Key", "once").Want(http.StatusAccepted)
+	}
+	if held := w.Server.Tools().Changes().Held(); len(held) != 1 {
+		t.Errorf("%d writes wait", len(held))
+	}
+}

@@ -3,7 +3,6 @@ package proxy
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"mime/multipart"
@@ -167,11 +166,6 @@ func (f *outgoingForm) fill(scratch []byte) (err error) {
 	return nil
 }
 
-type uploadResult struct {
-	Failed *[]string         `json:"errFiles"`
-	Stored map[string]string `json:"succMap"`
-}
-
 // maxHeldUploadBytes bounds an upload that waits for approval, which is kept whole.
 const maxHeldUploadBytes = 8 << 20
 
@@ -190,13 +184,6 @@ func uploadAssets(x *exchange, op *change.Operation, arguments *upload) (plan ch
 	}
 	plan = change.Of(step)
 	plan.Final = "any note may link to an asset once it is stored; the owner can clear unused assets in SiYuan"
-	plan.Then = func(context.Context) {
-		result := uploadResult{Stored: map[string]string{}}
-		for name, assetPath := range step.Stored {
-			result.Stored[cmp.Or(step.Names[name], name)] = assetPath
-		}
-		reportData(op, result)
-	}
 	return plan, nil, err
 }
 

@@ -20,14 +20,10 @@ const operationHeader = "X-Operation-Id"
 // planner turns an admitted call into a plan, and gives the data of its reply. It sends nothing.
 type planner[Arguments any] func(*exchange, *change.Operation, *Arguments) (plan change.Plan, data any, err error)
 
-// replyData is the part of a write's result that the caller gets.
-type replyData struct {
-	Data jsontext.Value `json:"data"`
-}
-
+// writeResult is what is stored of a write. The caller gets Data and Message.
 type writeResult struct {
-	replyData
-	Message string `json:"msg,omitzero"`
+	Data    jsontext.Value `json:"data"`
+	Message string         `json:"msg,omitzero"`
 	change.Receipt
 }
 
@@ -41,7 +37,7 @@ func writeRow[Arguments any](path string, plan planner[Arguments], rule Rule) *E
 				return planned, writeResult{}, err
 			}
 			encoded, err := json.Marshal(data, kernelJSON)
-			return planned, writeResult{replyData: replyData{encoded}, Message: x.message}, err
+			return planned, writeResult{Data: encoded, Message: x.message}, err
 		})
 		if err != nil {
 			return x.failedWrite(err)
@@ -70,13 +66,10 @@ func (x *exchange) failedWrite(err error) error {
 	return err
 }
 
-// reportData sets the data of a reply that is known only once the plan has been applied.
-func reportData(op *change.Operation, data any) { op.Report(replyData{problem.JSON(data)}) }
-
 // forwardedPlan sends the call itself, for what cannot be undone. The kernel's reply becomes the caller's.
 func (x *exchange) forwardedPlan(op *change.Operation, step *change.KernelCall, final string) (change.Plan, any, error) {
 	step.Path, step.Arguments = x.endpoint.Path, problem.JSON(x.arguments)
 	plan := change.Of(step)
-	plan.Final, plan.Then = final, func(context.Context) { reportData(op, step.Reply) }
+	plan.Final, plan.Then = final, func(context.Context) { op.ReportData(step.Reply) }
 	return plan, nil, nil
 }

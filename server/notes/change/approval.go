@@ -152,6 +152,9 @@ func (w *Writer) Approve(ctx context.Context, owner guard.Caller, operationID st
 				return nil, err
 			}
 		}
+		if err := op.requireTopsOpen(ctx, plan.Steps); err != nil {
+			return nil, err
+		}
 		return op.apply(ctx, plan)
 	})
 
@@ -169,6 +172,19 @@ func (w *Writer) Approve(ctx context.Context, owner guard.Caller, operationID st
 		w.settle(record, record.Status, record.Reason)
 	}
 	return record, failure
+}
+
+// requireTopsOpen covers the steps that write at the top of a notebook, where no missing document shows that it has been closed.
+func (op *Operation) requireTopsOpen(ctx context.Context, steps Steps) error {
+	for _, need := range Of(steps...).allNeeds() {
+		if need.At.Path != "/" {
+			continue
+		}
+		if err := op.requireOpen(ctx, need.At.Notebook); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *Writer) noteDecision(by guard.Caller, operation string, outcome trail.Outcome, record Record) error {

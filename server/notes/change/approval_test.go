@@ -213,6 +213,20 @@ func TestAnApprovalThatCannotReachSiYuanGoesOnWaiting(t *testing.T) {
 	equal(t, "body", body(w, id), "start\n\nlater")
 }
 
+func TestAWriteAtTheTopOfAClosedNotebookGoesOnWaiting(t *testing.T) {
+	w := servertest.NewWorld(t)
+	askFor(w, audit.Write)
+	held := []string{
+		hold(t, w.Client, "create_document", args{"notebook_id": w.Work, "path": "/new", "content": "later"}),
+		hold(t, w.Client, "append_to_daily_note", args{"notebook_id": w.Work, "content": "later"}),
+	}
+	w.Owner.Call("/api/notebook/closeNotebook", args{"notebook": w.Work}, nil)
+	for _, id := range held {
+		refusedFor(t, approve(w, t, id), "notebook_closed")
+		equal(t, "status", statusOf(t, w.Client, id), "pending_approval")
+	}
+}
+
 func TestAHeldWriteEndsByRejectionExpiryOrRevocation(t *testing.T) {
 	w := servertest.NewWorld(t)
 	id := w.Owner.CreateDoc(w.Work, "/plan", "start")

@@ -204,6 +204,7 @@ func (d *DailyNote) Send(ctx context.Context, op *Operation) error {
 		DocumentID string `json:"document_id"`
 	}{id})
 	if d.Blocks.FirstChild == nil {
+		op.ReportData(upstream.IDArgument{ID: id})
 		return d.noteRemoval(ctx, op, note)
 	}
 	plan, err := d.place(ctx, op, note)
@@ -253,7 +254,11 @@ func (d *DailyNote) Inverse() []Step {
 	if d.Removal != nil {
 		return []Step{d.Removal}
 	}
-	return []Step{&Impossible{At: d.At, Why: "it was interrupted before SiYuan had named the daily note"}}
+	why := "it was interrupted before SiYuan had named the daily note"
+	if d.Blocks.FirstChild == nil {
+		why = "the daily note was there already, or " + why
+	}
+	return []Step{&Impossible{At: d.At, Why: why}}
 }
 
 func (d *DailyNote) Diff(ctx context.Context, viewer Viewer) (string, error) {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -18,8 +19,9 @@ type FormUpload struct {
 	Stream io.Reader `json:"-"`
 	// Names has the caller's name for each name in the form. It is complete once the form has been read.
 	Names map[string]string `json:"names"`
-	// Stored has the path of each asset by its name in the form, once the step is sent.
-	Stored map[string]string `json:"-"`
+
+	// stored has the path of each asset by its name in the form, once the step is sent.
+	stored map[string]string
 }
 
 func (u *FormUpload) Needs() []Need                           { return nil }
@@ -35,16 +37,22 @@ func (u *FormUpload) Send(ctx context.Context, op *Operation) error {
 		reply, err := upstream.Open[struct {
 			Stored map[string]string `json:"succMap"`
 		}](request, response.Body)
-		u.Stored = reply.Stored
+		u.stored = reply.Stored
 		return err
 	})
 }
 
 func (u *FormUpload) Confirm(_ context.Context, op *Operation) error {
-	for _, path := range u.Stored {
+	paths := map[string]string{}
+	for name, path := range u.stored {
 		op.Notes.Content.NoteUpload(path)
+		paths[cmp.Or(u.Names[name], name)] = path
 	}
-	if len(u.Stored) != len(u.Names) {
+	op.ReportData(struct {
+		Failed *[]string         `json:"errFiles"`
+		Paths  map[string]string `json:"succMap"`
+	}{Paths: paths})
+	if len(u.stored) != len(u.Names) {
 		return upstream.NothingHappened("the upload", "did not store every file")
 	}
 	return nil

@@ -78,6 +78,13 @@ func (op *Operation) Report(fields any) {
 	op.record.Result = problem.JSON(result)
 }
 
+// ReportData sets the data of an /api reply. A step that calls it does so also when it is applied from a stored plan.
+func (op *Operation) ReportData(data any) {
+	op.Report(struct {
+		Data jsontext.Value `json:"data"`
+	}{problem.JSON(data)})
+}
+
 // callNeeds gives the targets of the call as places, so that an approval or a retry is judged on them too.
 func (op *Operation) callNeeds() (needs []Need) {
 	request := op.Grant.Request()
