@@ -9,6 +9,9 @@ import (
 // maxReasons keeps a call with thousands of targets from filling the audit log.
 const maxReasons = 20
 
+// unnamedPlace stands for a target that the caller has not named and may not know of, such as another document that shows a database.
+const unnamedPlace = "another place that the call would change"
+
 // decider builds one Decision.
 type decider struct {
 	Decision
@@ -61,6 +64,10 @@ func (d *decider) weighTarget(need Need) {
 		} else {
 			d.lacking(place, need.Permissions)
 		}
+		if need.ID == "" {
+			d.refuse(need.Permissions, "it also requires %s at %s", need.Permissions, unnamedPlace)
+			return
+		}
 		d.refuse(need.Permissions, "it requires %s on the notebook of %s, but that id belongs to no open notebook",
 			need.Permissions, need.ID)
 		return
@@ -73,7 +80,7 @@ func (d *decider) weighTarget(need Need) {
 	d.note(place.Notebook, need.Permissions, missing)
 	if missing != None {
 		if missing&d.access.At(place.root()) != None {
-			d.refuse(None, "at %s a page's own permissions apply", need.ID)
+			d.refuse(None, "at %s a page's own permissions apply", cmp.Or(need.ID, unnamedPlace))
 		}
 		return
 	}
@@ -84,7 +91,7 @@ func (d *decider) weighTarget(need Need) {
 	}
 	if missing != None {
 		// Which page falls short is not said, since it may be hidden.
-		d.refuse(missing, "it requires %s on everything below %s too", need.Permissions, need.ID)
+		d.refuse(missing, "it requires %s on everything below %s too", need.Permissions, cmp.Or(need.ID, unnamedPlace))
 	} else if d.wouldReveal(need) {
 		d.because(WouldReveal, need.ID, Read)
 		d.Required |= Read

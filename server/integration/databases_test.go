@@ -198,3 +198,17 @@ func TestABoundRowShowsOnlyWhatItsBlockMay(t *testing.T) {
 		}
 	}
 }
+
+func TestADenialOverAHiddenPagesDatabaseNamesItsCauseAndNotThePage(t *testing.T) {
+	w := servertest.NewWorld(t)
+	page, open := w.Owner.CreateDoc(w.Work, "/Hidden", "intro"), w.Owner.CreateDoc(w.Work, "/Open", "a row\n\nmore")
+	mirrored, hidden, row := w.Owner.CreateDatabase(open), w.Owner.CreateDatabase(page), w.Owner.Children(open)[0].ID
+	w.Owner.ShowDatabase(page, mirrored.ID)
+	w.Owner.BindRow(hidden.ID, row)
+	w.AllowPage(page, audit.None)
+
+	w.Tool("edit_database", args{"block_id": mirrored.BlockID, "add": []args{{"Primary Key": "one"}}}).
+		Want(http.StatusForbidden, "it also requires W at another place").Lacks(page)
+	w.Tool("delete_block", args{"block_id": row}).Want(http.StatusForbidden, "also a row of a database").Lacks(page, "edit_database")
+	wantRows(t, w, mirrored.BlockID)
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -366,6 +367,11 @@ func (op *Operation) rowsBoundTo(ctx context.Context, blocks []*ast.Node) (steps
 			continue
 		}
 		draft, err := op.draftDatabase(ctx, id, audit.Destructive)
+		if denial, _ := errors.AsType[*problem.Problem](err); denial != nil && denial.Code == problem.PermissionDenied {
+			// The guard's sentence is for a call on the database, which this caller has not named.
+			denial.Detail = op.Grant.Request().Operation + " denied: what it removes is also a row of a database, " +
+				"so it requires D on every document that shows that database. Ask the owner if you need this access."
+		}
 		if err == nil {
 			err = draft.read(ctx)
 		}
