@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -67,6 +69,13 @@ type decision struct {
 	jsonFlag
 }
 
+// obstaclesForTheOwner replaces, by a problem's reason, the sentences that tell an agent to ask the owner.
+var obstaclesForTheOwner = map[string]string{
+	"rules_changed":   "the rules or the agent's grants no longer allow it, so it was dropped; `gatewayd audit --outcome denied` says which",
+	"document_locked": "its document has been locked in SiYuan, so it was dropped",
+	"notebook_closed": "its notebook is closed; open that in SiYuan, and approve it again",
+}
+
 // send goes on past a write that fails, since each stands alone.
 func (d decision) send(in invocation, action, done string, body []byte) error {
 	gateway, err := in.findDaemonAsOwner()
@@ -79,6 +88,9 @@ func (d decision) send(in invocation, action, done string, body []byte) error {
 		err := gateway.call(in, http.MethodPost, operationPath(id)+"/"+action, body, &operation)
 		if err == nil {
 			err = d.print(in.stdout, operation, func() { fmt.Fprintln(in.stdout, done, plain(id)) })
+		}
+		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
+			refusal.Detail = cmp.Or(obstaclesForTheOwner[refusal.Reason], refusal.Detail)
 		}
 		if err != nil {
 			failures = append(failures, fmt.Sprintf("%s: %s", id, err))

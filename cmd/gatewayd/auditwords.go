@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -55,7 +56,7 @@ func describeCause(cause history.Cause) string {
 func describeEntry(entry history.Entry) string {
 	switch change := entry.Change; {
 	case change != nil && change.Notebook != nil:
-		return describePlaces(entry.Places) + ": " + change.Notebook.Transition()
+		return cmp.Or(describePlaces(entry.Places), change.Notebook.ID) + ": " + change.Notebook.Transition()
 	case change != nil && change.Token != nil:
 		return change.Token.Name
 	}

@@ -20,6 +20,9 @@ func parseMoment(flag, text string, towards direction) (time.Time, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return time.Time{}, nil
 	}
+	if back, named := map[string]int{"today": 0, "yesterday": 1}[text]; named && towards == past {
+		text = time.Now().AddDate(0, 0, -back).Format(time.DateOnly)
+	}
 	if span, err := parseSpan(text); err == nil && span > 0 {
 		return time.Now().Add(span * time.Duration(towards)), nil
 	}

@@ -81,4 +81,10 @@ func TestApprovalsAreShownApprovedAndRejected(t *testing.T) {
 	u.fail(third, "approve", first, third, second).has("applied "+first, "applied "+second)
 	output{t, u.kernel.Kramdown(plan)}.has("First.", "Second.").lacks("Third.")
 	u.call(banner, token, "list_operations", `{"operation_id":"`+third+`"}`).has("Twice is enough.")
+
+	fourth := ask("Fourth.")
+	u.run("grant", "Work", "R")
+	u.fail("no longer allow it", "approve", fourth)
+	u.run("audit", "--outcome=denied", "--since=yesterday").has("append_to_document")
+	u.run("audit", "--until=yesterday").lacks("append_to_document")
 }
