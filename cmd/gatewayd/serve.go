@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -29,10 +28,6 @@ type serveCommand struct {
 	CatalogFile string `type:"existingfile" placeholder:"FILE" help:"A local copy of the plugin catalog, for machines that are offline."`
 }
 
-// heapHeadroom is reserved and never touched. The live heap is so small that without it the collector would run every
-// few hundred calls. A higher GOGC would do the same, but would also multiply the peak under large bodies.
-const heapHeadroom = 5 << 20
-
 // softMemoryLimit makes the collector work harder instead of letting the heap double during a very large write.
 const softMemoryLimit = 350 << 20
 
@@ -40,7 +35,7 @@ func (c *serveCommand) Run(in invocation) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
-	defer runtime.KeepAlive(make([]byte, heapHeadroom))
+	defer tendHeap()()
 	listener, err := server.Listen(in.Listen, c.AllowRemote)
 	if portTaken(err) {
 		return fmt.Errorf("%w; another gatewayd may be running already, or choose another address with --listen", err)

@@ -21,7 +21,7 @@ func number(text []byte, name string) float64 {
 	return must(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + `\s+(\S+)`).FindSubmatch(text)[1]), 64))
 }
 
-// megabytes reads VmRSS, the resident size, or VmHWM, its peak.
+// megabytes reads VmRSS, the resident size, VmHWM, its peak, or RssAnon, its part that is not mapped from files.
 func (g *gateway) megabytes(field string) float64 {
 	return number(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", g.process.Process.Pid))), field+":") * 1024 / 1e6
 }
@@ -85,15 +85,15 @@ func (c *footprintCommand) soak(w workspace, g *gateway, log string) {
 			g.overREST("update_block", args{"block_id": block, "content": fmt.Sprint("edit ", round), "idempotency_key": fmt.Sprint(round)})
 		}
 	}
-	results := newTable("soak", "rounds a second", "resident MB", "goroutines", "open files")
+	results := newTable("soak", "rounds a second", "resident MB", "of it not from files", "goroutines", "open files")
 	defer results.Flush()
 	sample := func(label string, rate any) {
 		metrics := g.get("/metrics")
-		results.row(label, rate, g.megabytes("VmRSS"), int(number(metrics, "go_goroutines")), int(number(metrics, "process_open_fds")))
+		results.row(label, rate, g.megabytes("VmRSS"), g.megabytes("RssAnon"), int(number(metrics, "go_goroutines")), int(number(metrics, "process_open_fds")))
 	}
 	for i := range time.Duration(soakSamples) {
 		sample(((i + 1) * c.Soak / soakSamples).String(), throughput(len(rounds), c.Soak/soakSamples, work))
 	}
-	time.Sleep(time.Minute / 2)
-	sample("30s idle", "")
+	time.Sleep(10 * time.Second)
+	sample("10s idle", "")
 }
