@@ -90,6 +90,16 @@ func TestABadUploadStoresNothing(t *testing.T) {
 	}
 }
 
+func TestAnUploadsKeyDoesNotAnswerForAnotherFile(t *testing.T) {
+	w := newWorld(t)
+	send := func(name string) servertest.Reply {
+		return w.Send(http.MethodPost, "/api/asset/upload", form(name, "x"), "Content-Type", formType, "Idempotency-Key", "once")
+	}
+	first := send("one.txt").Want(http.StatusOK, "assets/one-")
+	send("one.txt").Want(http.StatusOK, string(first.Body))
+	send("two.txt").Want(http.StatusConflict, "other arguments")
+}
+
 func TestAHeldUploadIsStoredOnApproval(t *testing.T) {
 	w := newWorld(t)
 	w.SetRule(audit.Rule{ID: w.Work, Permissions: audit.Full, Ask: audit.Write})

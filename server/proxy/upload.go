@@ -38,6 +38,13 @@ type upload struct {
 	form  *multipart.Reader
 	parts int
 	file  *multipart.Part
+	// firstName is all of the files that is known before they stream.
+	firstName string
+}
+
+// MarshalJSON gives what tells a retry from another upload with the same idempotency key.
+func (u *upload) MarshalJSON() ([]byte, error) {
+	return problem.JSON([]string{u.ID, u.Folder, u.firstName}), nil
 }
 
 func (u *upload) read(r *http.Request) (err error) {
@@ -50,6 +57,7 @@ func (u *upload) read(r *http.Request) (err error) {
 	if u.file == nil {
 		return problem.Invalid("argument %q is required", fileField)
 	}
+	u.firstName = u.file.FileName()
 	return strict.Validate(u)
 }
 
