@@ -34,3 +34,12 @@ func TestEditNeverErasesALinkIntoAClosedNotebook(t *testing.T) {
 		t.Errorf("the document is now %s", stored)
 	}
 }
+
+func TestAnEditSaysThatALinkToADeletedBlockLosesItsTarget(t *testing.T) {
+	s := newScene(t)
+	target, _ := s.write("soon gone")
+	document, _ := s.write("see ((" + target + ` "it"))` + "\n\nother")
+	s.Tool("delete_document", args{"document_id": target}).Want(http.StatusOK)
+	s.Tool("replace_text", args{"document_id": document, "old_text": "other", "new_text": "x"}).Want(http.StatusOK).Lacks("erases its target")
+	s.Tool("replace_text", args{"document_id": document, "old_text": "see", "new_text": "x"}).Want(http.StatusOK, "erases its target")
+}

@@ -14,6 +14,7 @@ func TestToolsTakeNamesPathsAndLinks(t *testing.T) {
 		apollo := w.Owner.CreateDoc(w.Work, "/Projects/Apollo's 计划", "launch plan")
 		for _, name := range []string{
 			"/Work/Projects/Apollo's 计划", "work/projects/apollo's 计划/", "/Projects/Apollo's 计划", "siyuan://blocks/" + apollo, "siyuan://blocks/" + apollo + "?focus=1",
+			"[plan](siyuan://blocks/" + apollo + ")", "((" + apollo + " 'plan'))", "/Work/ Projects //Apollo's\u00a0计划",
 		} {
 			w.Tool("get_document_content", servertest.Args{"document_id": name}).Want(http.StatusOK, "launch plan", apollo)
 		}

@@ -55,6 +55,9 @@ func respell(value jsontext.Value, goType reflect.Type) jsontext.Value {
 	if value.Kind() == '"' && json.Unmarshal(value, &text) == nil {
 		value = fromText(value, strings.TrimSpace(text), goType)
 	}
+	if value.Kind() == '{' && goType.Kind() == reflect.Slice && slices.Contains([]reflect.Kind{reflect.Struct, reflect.Map}, goType.Elem().Kind()) {
+		value = slices.Concat([]byte("["), value, []byte("]"))
+	}
 	switch {
 	case value.Kind() == '{' && goType.Kind() == reflect.Struct:
 		return respellMembers(value, Fields(goType))
@@ -105,6 +108,8 @@ func respellMembers(object jsontext.Value, fields []Field) jsontext.Value {
 		if at < 0 && slices.Contains(clientKeys, name) || at >= 0 && meansAbsent(value, fields[at]) {
 			delete(members, name)
 			changed = true
+		} else if at >= 0 && isNumberAsName(value, fields[at]) {
+			members[name], changed = slices.Concat([]byte(`"`), value, []byte(`"`)), true
 		} else if at >= 0 {
 			members[name] = respell(value, fields[at].Type)
 			changed = changed || !bytes.Equal(members[name], value)
@@ -130,4 +135,10 @@ func meansAbsent(value jsontext.Value, field Field) bool {
 		return false
 	}
 	return Describe(field.Type) != "a string" || namesAValue.MatchString(field.Name) || strings.Contains(rules, "oneof")
+}
+
+// isNumberAsName reports whether a cursor, a tag or the like that is all digits has come as a number. No id is all digits.
+func isNumberAsName(value jsontext.Value, field Field) bool {
+	return len(bytes.Trim(value, "0123456789")) == 0 && Describe(field.Type) == "a string" &&
+		namesAValue.MatchString(field.Name) && !strings.HasSuffix(field.Name, "id")
 }

@@ -27,6 +27,7 @@ func TestAValueWithOneReadingIsReadAsItsDeclaredType(t *testing.T) {
 		`{"limit": "5", "dry_run": "true"}`:                                {Limit: 5, DryRun: true},
 		`{"limit": " 5.0", "dry_run": "True"}`:                             {Limit: 5, DryRun: true},
 		`{"types": "[\"p\", \"h\"]"}`:                                      {Types: []string{"p", "h"}},
+		`{"tag": 2026, "rows": {"done": true}}`:                            {Tag: "2026", Rows: []looseRow{{true}}},
 		`{"types": "p"}`:                                                   {Types: []string{"p"}},
 		`{"limit": "", "notebook_id": "null", "tag": "null", "types": ""}`: {},
 		`{"content": "null", "toolCallId": "call_1"}`:                      {Content: "null"},

@@ -73,7 +73,7 @@ func requireMatch(matches *document.Matches, all bool) error {
 	switch count := matches.Count(); {
 	case count == 0:
 		return problem.New(problem.Conflict, "old_text is not in the document, so nothing was changed; copy it from get_document_content, "+
-			"with any Markdown in it. An id or a hidden anchor cannot be matched in part")
+			"with any Markdown in it. An id, a hidden anchor or a mark's HTML tag cannot be matched in part")
 	case count > 1 && !all:
 		var places string
 		for i := range min(count, shownMatches) {

@@ -10,6 +10,7 @@ import (
 
 	"gatewayd/audit/policy"
 	"gatewayd/server/guard"
+	"gatewayd/server/notes/change"
 	"gatewayd/server/notes/query"
 	"gatewayd/server/problem"
 )
@@ -56,6 +57,10 @@ func (t *Table) resolveName(ctx context.Context, caller guard.Caller, argument, 
 		return id, nil
 	}
 	found, err := t.notes.Index.FindByName(ctx, t.guard.Access(caller), name)
+	// create_document takes a path that SiYuan respells, so the same path must find the document.
+	if stored, invalid := change.CleanPath(name); err == nil && len(found) == 0 && invalid == nil && stored != name {
+		found, err = t.notes.Index.FindByName(ctx, t.guard.Access(caller), stored)
+	}
 	switch {
 	case err != nil:
 		return "", err

@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -141,25 +142,13 @@ func around(text string, from, to int) (before, after rune) {
 // isWord reports whether r is an ASCII letter or digit. Scripts without spaces need markup that touches their letters.
 func isWord(r rune) bool { return r < utf8.RuneSelf && (isLetter(byte(r)) || isDigit(byte(r))) }
 
-// scanDelimiters passes a run of *, _, ~ or = to lute, unless it reads as arithmetic, a name or a path.
+// scanDelimiters passes a run of *, _, ~ or = to lute, unless it reads as text.
 func (r *inlineReader) scanDelimiters(i int) int {
 	run := r.text[i : i+runLength(r.text[i:])]
 	before, after := around(r.text, i, i+len(run))
 	closes := r.unpaired[run] && !unicode.IsSpace(before) || len(run) < 3 && r.unpaired[strings.Repeat(run[:1], 3)]
 	tight := !unicode.IsSpace(before) && !unicode.IsSpace(after)
-	literal := unicode.IsSpace(before) && unicode.IsSpace(after)
-	switch inWord := isWord(before) && isWord(after); run[0] {
-	case '_': // snake_case, ^_^, __init__.py, __call__()
-		_, second := around(r.text, 0, min(i+len(run)+1, len(r.text)))
-		literal = literal || inWord || !closes && strings.ContainsRune("^->./", before) || closes && (after == '(' || after == '.' && isWord(second))
-	case '*': // 2*3*4, x**2, (a+b)*(c+d), src/*/a
-		operand := func(r rune, bracket rune) bool { return isWord(r) || r == bracket }
-		literal = literal || !closes && (len(run) == 1 && operand(before, ')') && operand(after, '(') ||
-			operand(before, ')') && unicode.IsDigit(after) || before == '/' && !isWord(after) || after == '/')
-	default: // 1~2, a==b
-		literal = literal || len(run) != 2 || !closes && isWord(before) && (run[0] == '=' || unicode.IsDigit(after))
-	}
-	if literal {
+	if unicode.IsSpace(before) && unicode.IsSpace(after) || readsAsText(r.text[:i], run, r.text[i+len(run):], closes) {
 		r.addLiteral(run)
 		return len(run)
 	}
@@ -227,8 +216,12 @@ func (r *inlineReader) addText(masked string, outer format) {
 		case p.kind == startTag && p.paired:
 			r.openTags, r.pieces[r.next].firstSpan = append(r.openTags, r.next), len(r.spans)
 		case p.kind == endTag && p.paired:
+			start := r.pieces[r.openTags[len(r.openTags)-1]]
+			if start.tag == "a" && !slices.ContainsFunc(r.spans[start.firstSpan:], isLink) {
+				r.addSpan(span{text: start.address}, outer) // as in addLink
+			}
 			// A ref or a tag is one span, whatever escapes it holds.
-			if start := r.pieces[r.openTags[len(r.openTags)-1]]; start.marks.has(wholeMarks|markTag) && start.firstSpan < last {
+			if start.marks.has(wholeMarks|markTag) && start.firstSpan < last {
 				r.spans[start.firstSpan].text = spansText(r.spans[start.firstSpan:])
 				r.spans = r.spans[:start.firstSpan+1]
 			}
@@ -241,6 +234,8 @@ func (r *inlineReader) addText(masked string, outer format) {
 		r.next, masked = r.next+1, rest
 	}
 }
+
+func isLink(s span) bool { return s.marks.has(markLink) && strings.TrimSpace(s.text) != "" }
 
 func (r *inlineReader) addSpan(s span, outer format) {
 	if s.text == "" && !s.marks.has(markImage) {

@@ -163,6 +163,23 @@ func Move(blocks []*ast.Node, root *ast.Node, at Position) error {
 	return nil
 }
 
+// RetypeLists makes a task list of each list that an edit of stored has given a task as its first item.
+// The kernel would do so by itself when it next loads the document, and no undo would know of it.
+func RetypeLists(stored, edited *ast.Node) {
+	needsIt := func(list *ast.Node) bool {
+		if list == nil || list.Type != ast.NodeList || listKind(list) == taskList {
+			return false
+		}
+		items := Children(list)
+		return len(items) > 0 && listKind(items[0]) == taskList
+	}
+	for block := range Blocks(edited) {
+		if needsIt(block) && !needsIt(Find(stored, block.ID)) {
+			block.ListData = &ast.ListData{Typ: taskList}
+		}
+	}
+}
+
 func isWithin(n *ast.Node, blocks map[*ast.Node]bool) bool {
 	for n != nil && !blocks[n] {
 		n = n.Parent

@@ -42,7 +42,7 @@ func printInlines(spans []span, fit func(string) string) string {
 // needsProof reports whether the plain spelling might read back otherwise. Most text can skip that parse.
 func needsProof(spans []span) bool {
 	for i, s := range spans {
-		if strings.ContainsAny(s.text, pairedMarkers) || s.marks != 0 && strings.ContainsAny(s.text, "\n*/") {
+		if strings.ContainsAny(s.text, pairedMarkers) || s.marks != 0 && (strings.ContainsAny(s.text, "\n*/") || strings.HasPrefix(s.text, ".")) {
 			return true
 		}
 		if s.marks == 0 {

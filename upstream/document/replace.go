@@ -24,8 +24,11 @@ type Matches struct {
 // unsplittable matches what a replacement may take whole, but not in part: ids, and the line that stands for a database.
 const unsplittable = `\d{14}-[a-z0-9]{7}|<div data-type="NodeAttributeView".*`
 
+// wordedMarkup matches the markup that is spelt with words: the tags that a read gives to marks, and the start of a super block.
+var wordedMarkup = regexp.MustCompile(`</?(?:su[bp]|u|s|em|strong|mark|kbd|br|span)(?: [^<>]*)?>|\{\{\{(?:row|col)`)
+
 // FindText looks for text in the Markdown of seen. If it is not there, it looks for it as plain text, which a read escapes.
-// No match begins or ends inside a ref whose anchor is hiddenAnchor.
+// No match begins or ends inside a ref whose anchor is hiddenAnchor, or inside wordedMarkup.
 func FindText(seen *ast.Node, text, hiddenAnchor string) Matches {
 	var m Matches
 	var markdown strings.Builder
@@ -51,17 +54,15 @@ func FindText(seen *ast.Node, text, hiddenAnchor string) Matches {
 
 func (m *Matches) find(text string, whole *regexp.Regexp) {
 	m.length = len(text)
-	protected := map[int][][]int{} // by block, and relative to its start
+	protected := map[int][]bool{} // by block, and relative to its start
 	splits := func(offset int) bool {
 		block := m.blockAt(offset)
-		ranges, known := protected[block]
+		inside, known := protected[block]
 		if !known {
-			ranges = whole.FindAllStringIndex(m.markdown[m.starts[block]:m.starts[block+1]-1], -1)
-			protected[block] = ranges
+			inside = m.protectedIn(block, whole)
+			protected[block] = inside
 		}
-		offset -= m.starts[block]
-		i := sort.Search(len(ranges), func(i int) bool { return ranges[i][1] > offset })
-		return i < len(ranges) && ranges[i][0] < offset
+		return inside[offset-m.starts[block]]
 	}
 	for from := 0; text != ""; {
 		i := strings.Index(m.markdown[from:], text)
@@ -74,6 +75,33 @@ func (m *Matches) find(text string, whole *regexp.Regexp) {
 			m.offsets, from = append(m.offsets, from), from+len(text)
 		}
 	}
+}
+
+// protectedIn marks the offsets in a block's Markdown at which no match may begin or end.
+func (m *Matches) protectedIn(block int, whole *regexp.Regexp) []bool {
+	markdown := m.markdown[m.starts[block] : m.starts[block+1]-1]
+	ranges, markup := whole.FindAllStringIndex(markdown, -1), wordedMarkup.FindAllStringIndex(markdown, -1)
+	if len(markup) > 0 {
+		// In code, in an HTML block and in escaped prose, the same characters are text.
+		texts := map[string]bool{}
+		for inner := range Nodes(m.blocks[block]) {
+			text := Source(inner)
+			if hasInlines(inner) {
+				text = Text(inner)
+			}
+			for _, found := range wordedMarkup.FindAllString(text, -1) {
+				texts[found] = true
+			}
+		}
+		ranges = append(ranges, slices.DeleteFunc(markup, func(at []int) bool { return texts[markdown[at[0]:at[1]]] })...)
+	}
+	inside := make([]bool, len(markdown)+1)
+	for _, at := range ranges {
+		for i := at[0] + 1; i < at[1]; i++ {
+			inside[i] = true
+		}
+	}
+	return inside
 }
 
 func (m *Matches) blockAt(offset int) int { return sort.SearchInts(m.starts, offset+1) - 1 }

@@ -19,6 +19,10 @@ func TestReplace(t *testing.T) {
 		{"text of 2026 " + ref, "text", "words", "words of 2026 " + ref, 1},
 		{"text of 2026 " + ref, "2026", "2027", "text of 2027 " + ref, 1},
 		{"see " + ref + " here", " " + ref, "", "see here", 1},
+		{"H<sub>2</sub>O sub", "sub", "boat", "H<sub>2</sub>O boat", 1},
+		{"H<sub>2</sub>O", "<sub>2</sub>", "2", "H2O", 1},
+		{"{{{row\na row\n\nb\n\n}}}", "row", "line", "{{{row\na line\n\nb\n\n}}}", 1},
+		{"```\n<span>a</span>\n```\n\n`<sub>` span", "span", "div", "```\n<div>a</div>\n```\n\n`<sub>` div", 3},
 		{"a", "b", "c", "a", 0},
 		{"", "\n", "c", "", 0},
 	} {

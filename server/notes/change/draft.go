@@ -116,6 +116,7 @@ func (op *Operation) RemoveBlocks(ctx context.Context, ids ...string) (Plan, err
 
 func (op *Operation) planEdit(ctx context.Context, edit *Edit, drafts []*Draft) (Plan, error) {
 	for _, draft := range distinctDrafts(drafts) {
+		document.RetypeLists(draft.Stored, draft.Wanted)
 		one := EditedDocument{At: draft.At}
 		if draft.Overwrites {
 			one.Body = document.Fingerprint(draft.Stored)

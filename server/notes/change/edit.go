@@ -111,7 +111,7 @@ func (e *Edit) replan(ctx context.Context, op *Operation, roots []*ast.Node) err
 		}
 	}
 	for i := range roots {
-		if err := op.Notes.Content.KeepClosedRefs(ctx, e.before[i], e.after[i]); err != nil {
+		if _, err := op.Notes.Content.KeepClosedRefs(ctx, e.before[i], e.after[i]); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,12 @@ func (f *Filter) Check(ctx context.Context, grant *guard.Grant, before, after *a
 	if err := f.completeAnchors(ctx, grant, before, after, dialect); err != nil {
 		return Checked{}, err
 	}
-	return checked, f.KeepClosedRefs(ctx, before, after)
+	erased, err := f.KeepClosedRefs(ctx, before, after)
+	if erased {
+		checked.Notes = append(checked.Notes, "An edited block links to a block that no longer exists. "+
+			"SiYuan keeps that link's words and erases its target, which an undo cannot bring back.")
+	}
+	return checked, err
 }
 
 // counted is a multiset, so that a copy of what the owner put in a document counts as new.

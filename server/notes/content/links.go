@@ -129,7 +129,8 @@ func (f *Filter) requireLinks(ctx context.Context, grant *guard.Grant, before, a
 
 // KeepClosedRefs refuses to send a block with a ref that may lead into a closed notebook: the kernel erases, for good,
 // a target that it cannot find. Check calls it; so must an undo, which writes stored blocks again.
-func (f *Filter) KeepClosedRefs(ctx context.Context, before, after *ast.Node) error {
+// With no notebook closed such a target is gone, and erased says that a ref will lose it.
+func (f *Filter) KeepClosedRefs(ctx context.Context, before, after *ast.Node) (erased bool, err error) {
 	var stored, written map[string]*ast.Node
 	var targets []string
 	var block *ast.Node
@@ -153,17 +154,17 @@ func (f *Filter) KeepClosedRefs(ctx context.Context, before, after *ast.Node) er
 		}
 	}
 	if targets = slices.Compact(slices.Sorted(slices.Values(targets))); len(targets) == 0 {
-		return nil
+		return false, nil
 	}
 	existing, err := f.config.Kernel.Existing(ctx, targets)
 	if err != nil || len(existing) == len(targets) {
-		return err
+		return false, err
 	}
 	notebooks, err := f.config.Kernel.Notebooks(ctx)
 	if !slices.ContainsFunc(notebooks, func(notebook upstream.Notebook) bool { return notebook.Closed }) {
-		return err
+		return true, err
 	}
 	missing := slices.DeleteFunc(targets, func(id string) bool { return slices.Contains(existing, id) })
-	return problem.New(problem.Conflict, "a block to be written links to %s, which may be in a closed notebook, and SiYuan would erase that link; "+
+	return false, problem.New(problem.Conflict, "a block to be written links to %s, which may be in a closed notebook, and SiYuan would erase that link; "+
 		"leave that block as it is, or ask the owner to open the notebook", missing[0])
 }

@@ -20,12 +20,22 @@ type Named struct {
 	Name string
 }
 
-var blockLink = regexp.MustCompile(`^(?:web\+)?siyuan://blocks/(\d{14}-[0-9a-z]{7})(?:[/?#].*)?$`)
+const idPattern = `(\d{14}-[0-9a-z]{7})`
 
-// LinkedID gives the id in a siyuan://blocks/ link, or "".
+// linkForms are what SiYuan's Copy menu gives for a block: its address, a Markdown link, a ref and its id.
+var linkForms = []*regexp.Regexp{
+	regexp.MustCompile(`^(?:web\+)?siyuan://blocks/` + idPattern + `(?:[/?#].*)?$`),
+	regexp.MustCompile(`^\[.*\]\(siyuan://blocks/` + idPattern + `(?:[/?#].*)?\)$`),
+	regexp.MustCompile(`^\(\(` + idPattern + `(?: ['"].*['"])?\)\)$`),
+	regexp.MustCompile(`^` + idPattern + `$`),
+}
+
+// LinkedID gives the id in a pasted link, or "".
 func LinkedID(link string) string {
-	if match := blockLink.FindStringSubmatch(strings.TrimSpace(link)); match != nil {
-		return match[1]
+	for _, form := range linkForms {
+		if match := form.FindStringSubmatch(strings.TrimSpace(link)); match != nil {
+			return match[1]
+		}
 	}
 	return ""
 }
