@@ -159,7 +159,7 @@ func (e *EditDatabase) Confirm(ctx context.Context, op *Operation) error {
 	for i, change := range e.Changes {
 		state := stored.State(change.Part)
 		if !database.Shows(state, change.To) {
-			return upstream.NothingHappened("the database edit", "a "+string(change.Part.Kind)+" does not read back as it was written")
+			return upstream.NothingHappened("the database edit", "the "+string(change.Part.Kind)+" does not read back as it was written")
 		}
 		e.Changes[i].To = state
 	}
