@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
 	"strings"
 
@@ -33,39 +32,6 @@ func (c *Client) RegisteredDatabaseBlocks(ctx context.Context, id string) (ids [
 		ids = append(ids, block.ID)
 	}
 	return ids, err
-}
-
-// maxSearchedFiles bounds the time of FindInFiles to a few seconds.
-const maxSearchedFiles = 5000
-
-// FindInFiles gives the documents of a notebook whose files hold text. It serves a closed notebook, which has no index.
-// complete is false if the notebook was too large to search.
-func (c *Client) FindInFiles(ctx context.Context, notebookID, text string) (found []Location, complete bool, err error) {
-	searched := 0
-	for folders := []string{""}; len(folders) > 0; folders = folders[1:] {
-		entries, err := Read[[]struct {
-			Name  string `json:"name"`
-			IsDir bool   `json:"isDir"`
-		}](ctx, c, "/api/file/readDir", pathArgument{"/data/" + notebookID + folders[0]})
-		if searched += len(entries); err != nil || searched > maxSearchedFiles {
-			return nil, false, err
-		}
-		for _, entry := range entries {
-			path := folders[0] + "/" + entry.Name
-			if entry.IsDir && document.IsID(entry.Name) {
-				folders = append(folders, path)
-			} else if strings.HasSuffix(path, ".sy") {
-				if err := c.readFile(ctx, "/data/"+notebookID+path, func(content []byte) {
-					if bytes.Contains(content, []byte(text)) {
-						found = append(found, Location{notebookID, path})
-					}
-				}); err != nil {
-					return nil, false, err
-				}
-			}
-		}
-	}
-	return found, true, nil
 }
 
 // PlainTemplateFunctions read nothing but their arguments and the clock, and none makes text much longer than it was given.

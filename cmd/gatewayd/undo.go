@@ -107,7 +107,7 @@ func (c *undoCommand) undoAll(in invocation, gateway daemon, request console.Und
 	err = c.print(in.stdout, list, func() {
 		switch undoable := printUndoTable(in.stdout, list); {
 		case len(list.Operations) == 0:
-			fmt.Fprintf(in.stdout, "No write of %s in that period is left to undo.\n", plain(c.Agent))
+			fmt.Fprintf(in.stdout, "No write of %s in that period is left to undo. `gatewayd token list` names the agents.\n", plain(c.Agent))
 		case c.DryRun:
 			fmt.Fprintf(in.stdout, "Would undo %d of %d. Nothing was changed.\n", undoable, len(list.Operations))
 		default:

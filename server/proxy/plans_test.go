@@ -160,6 +160,21 @@ func TestEveryWriteCanWaitForApproval(t *testing.T) {
 	}
 }
 
+func TestAnApprovedRemovalTakesNoDocumentThatCameLater(t *testing.T) {
+	w := newWorld(t)
+	w.SetRule(audit.Rule{ID: w.Work, Permissions: audit.Full, Ask: audit.Destructive})
+	ask := func() string {
+		return w.api("notebook/removeNotebook", args{"notebook": w.Work}).Want(http.StatusAccepted).Header.Get("X-Operation-Id")
+	}
+	early := ask()
+	later := w.Owner.CreateDoc(w.Work, "/Later", "written since")
+	w.Admin().Post("/admin/v1/operations/"+early+"/approve", args{}).Want(http.StatusConflict, "changed")
+	if !strings.Contains(w.Owner.Kramdown(later), "written since") {
+		t.Fatal("the later document is gone")
+	}
+	w.approve(ask())
+}
+
 func TestALockedDocumentIsNeitherWrittenNorUnlocked(t *testing.T) {
 	w := newWorld(t)
 	w.Owner.Call("/api/attr/setBlockAttrs", args{"id": w.workDoc, "attrs": args{"custom-sy-readonly": "true"}}, nil)

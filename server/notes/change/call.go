@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,6 +21,8 @@ type KernelCall struct {
 	MayBeAbsent bool `json:"may_be_absent,omitzero"`
 	// Leaves is the state in which the call leaves that notebook.
 	Leaves NotebookState `json:"leaves,omitzero"`
+	// Files is a digest of what a notebook held when its removal began to wait for approval.
+	Files string `json:"files,omitzero"`
 	// Reply is the data of the kernel's answer, once the step is sent.
 	Reply jsontext.Value `json:"-"`
 }
@@ -54,7 +57,19 @@ func (c *KernelCall) Check(ctx context.Context, op *Operation) error {
 	if err == nil && state == NotebookGone {
 		return problem.New(problem.KernelFailed, "SiYuan has no notebook %s", c.Notebook)
 	}
-	return err
+	if err != nil || c.Leaves != NotebookGone || !op.Grant.Held() && c.Files == "" {
+		return err
+	}
+	// An encrypted notebook lists no files, now or later.
+	files, err := op.Kernel.StoredFiles(ctx, c.Notebook)
+	if err != nil && !upstream.Failed(err, upstream.Refused) {
+		return err
+	}
+	now := digest(string(problem.JSON(files)))
+	if c.Files = cmp.Or(c.Files, now); c.Files != now {
+		return ErrChanged
+	}
+	return nil
 }
 
 func (c *KernelCall) Send(ctx context.Context, op *Operation) (err error) {

@@ -203,7 +203,7 @@ func (r *Reader) closedHosts(ctx context.Context, databaseID string, needs audit
 		if !notebook.Closed || r.grant.At(top).Has(needs) && !r.grant.Access().HasPages() {
 			continue
 		}
-		places, complete, _ := r.notes.Kernel.FindInFiles(ctx, notebook.ID, `"`+databaseID+`"`)
+		places, complete := r.notes.Kernel.FindInFiles(ctx, notebook.ID, `"`+databaseID+`"`)
 		if !complete {
 			places = []upstream.Location{top}
 		}
