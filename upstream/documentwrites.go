@@ -32,27 +32,33 @@ func (c *Client) DocumentsAt(ctx context.Context, notebookID, titlePath string) 
 		}
 	}
 	for _, parent := range parents {
-		listing, err := Read[struct {
-			Files []struct {
-				ID   string `json:"id"`
-				Name string `json:"name"`
-			} `json:"files"`
-		}](ctx, c, "/api/filetree/listDocsByPath", struct {
-			Location
-			MaxListCount int  `json:"maxListCount"`
-			ShowHidden   bool `json:"showHidden"`
-		}{Location: parent, ShowHidden: true})
-		if err != nil {
+		children, err := c.ChildrenTitled(ctx, parent, path.Base(titlePath))
+		if ids = append(ids, children...); err != nil {
 			return nil, err
-		}
-		for _, file := range listing.Files {
-			if file.Name == path.Base(titlePath) {
-				ids = append(ids, file.ID)
-			}
 		}
 	}
 	slices.Sort(ids)
 	return ids, nil
+}
+
+// ChildrenTitled gives the ids of the documents with a title just below parent. It reads their files, not the index.
+func (c *Client) ChildrenTitled(ctx context.Context, parent Location, title string) (ids []string, err error) {
+	listing, err := Read[struct {
+		Files []struct {
+			ID   string `json:"id"`
+			Name string `json:"name"`
+		} `json:"files"`
+	}](ctx, c, "/api/filetree/listDocsByPath", struct {
+		Location
+		MaxListCount int  `json:"maxListCount"`
+		ShowHidden   bool `json:"showHidden"`
+	}{Location: parent, ShowHidden: true})
+	for _, file := range listing.Files {
+		if file.Name == title {
+			ids = append(ids, file.ID)
+		}
+	}
+	return ids, err
 }
 
 // DailyNote gives the id of a notebook's note for today, which it makes if need be.

@@ -91,6 +91,9 @@ func (op *Operation) planCreate(ctx context.Context, wanted NewDocument) (*Creat
 	if err := step.findParent(ctx, op); err != nil {
 		return nil, err
 	}
+	if err := step.refuseUnindexedParent(ctx, op); err != nil {
+		return nil, err
+	}
 	if len(step.titles()) > maxDepth {
 		settings, err := op.Kernel.Settings(ctx)
 		if err == nil && !settings.FileTree.AllowCreateDeeper {
@@ -152,6 +155,23 @@ func (c *Create) findParent(ctx context.Context, op *Operation) error {
 			return err
 		}
 	}
+}
+
+// refuseUnindexedParent keeps a top-level parent from being made twice. A kernel that is stopping finds no path, and still writes files.
+func (c *Create) refuseUnindexedParent(ctx context.Context, op *Operation) error {
+	if len(c.Above) > 0 || len(c.Documents) == 1 {
+		return nil
+	}
+	ids, err := op.Kernel.ChildrenTitled(ctx, c.Parent, c.Documents[0].Title)
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return !op.isVisible(c.Parent.Child(id)) }); len(ids) == 0 || err != nil {
+		return err
+	}
+	// The owner may have made it a moment ago.
+	if err := c.findParent(ctx, op); err != nil || len(c.Above) > 0 {
+		return err
+	}
+	return problem.New(problem.KernelUnavailable,
+		"SiYuan does not find the documents on this path, so it is stopping or indexing; nothing was changed, so try again shortly")
 }
 
 func (op *Operation) refuseTaken(ctx context.Context, at upstream.Location, titlePath string) error {

@@ -141,3 +141,18 @@ func TestAMoveThatStopsHalfwayIsPutBack(t *testing.T) {
 	w.Tool("move_documents", args{"from_ids": []string{a, b}, "to_notebook_root": w.Reference}).Want(http.StatusBadGateway, "as it was")
 	equal(t, "places", whereIs(w, a)+whereIs(w, b), w.Work+"/p/a"+w.Work+"/b")
 }
+
+func TestAStoppingKernelGetsNoSecondParent(t *testing.T) {
+	w := servertest.NewWorld(t)
+	w.Owner.CreateDoc(w.Work, "/Projects/a", "")
+	w.Tap.Intercept(func(reply http.ResponseWriter, r *http.Request, kernel http.Handler) {
+		if r.URL.Path == "/api/filetree/getIDsByHPath" {
+			reply.Write([]byte(`{"code": 0, "msg": "", "data": []}`))
+			return
+		}
+		kernel.ServeHTTP(reply, r)
+	})
+	equal(t, "writes", len(writesDuring(w, func() {
+		w.Tool("create_document", args{"notebook_id": w.Work, "path": "/Projects/b", "content": "x"}).Want(http.StatusServiceUnavailable, "stopping")
+	})), 0)
+}
