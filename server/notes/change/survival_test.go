@@ -217,7 +217,7 @@ func TestABoundBlockKeepsItsRowUnlessItIsRemovedWithD(t *testing.T) {
 		"delete_block": {"block_id": block}, "update_document": {"document_id": id, "content": "start"}, "delete_document": {"document_id": id},
 	} {
 		w.Allow(w.Reference, audit.Read|audit.Write)
-		w.Tool(tool, arguments).Want(http.StatusForbidden, "missing D")
+		w.Tool(tool, arguments).Want(http.StatusForbidden, `"missing":["D"]`)
 		w.Allow(w.Reference, audit.Full)
 		written := call(t, w.Client, tool, arguments)
 		equal(t, "rows after "+tool, rows(), 0)
