@@ -18,6 +18,7 @@ import (
 
 	"gatewayd/audit"
 	"gatewayd/audit/policy"
+	"gatewayd/deploy/compat"
 	"gatewayd/upstream"
 	"gatewayd/upstream/kerneltest"
 )
@@ -46,6 +47,10 @@ type patient struct {
 
 func soundPatient(t *testing.T) *patient {
 	owner, dir := kerneltest.Open(t), filepath.Join(t.TempDir(), "it's mine")
+	var version string
+	if owner.Call("/api/system/version", nil, &version); !compat.Tested(version) {
+		t.Skipf("no set-up with SiYuan %s is sound: doctor warns of an untested version", version)
+	}
 	owner.EnsureRepoKey()
 	p := &patient{t: t, owner: owner, Subject: Subject{
 		ConfigPath: filepath.Join(dir, "config.json"), StateDir: dir, Kernel: connect(t, owner.URL, owner.Token),

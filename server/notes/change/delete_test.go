@@ -138,7 +138,9 @@ func TestUndoSaysThatANotebookIsClosed(t *testing.T) {
 		}
 	}
 	w.Owner.Call("/api/notebook/closeNotebook", args{"notebook": w.Work}, nil)
-	w.Owner.Eventually("the notebook is closed", func() bool { return whereIs(w, writes[0].DocumentID) == "" })
+	w.Owner.Eventually("the notebook is closed", func() bool {
+		return w.Owner.Raw("/api/filetree/getPathByID", args{"id": writes[0].DocumentID}).Code != 0
+	})
 	for _, written := range writes {
 		undo(t, w.Client, written).Want(http.StatusConflict, "is closed").Lacks("changed, moved")
 	}
