@@ -70,6 +70,10 @@ func (c *Client) CreateSnapshot(ctx context.Context, memo string) error {
 
 // StartRollback answers at once, and alike for an id that names no snapshot.
 func (c *Client) StartRollback(ctx context.Context, snapshotID string) error {
-	_, err := Write[Ignored](ctx, c, "/api/repo/checkoutRepo", IDArgument{snapshotID})
+	// Without sessionID, even an empty one, SiYuan 3.7.0 reports a failure and rolls back all the same.
+	_, err := Write[Ignored](ctx, c, "/api/repo/checkoutRepo", struct {
+		ID        string `json:"id"`
+		SessionID string `json:"sessionID"`
+	}{ID: snapshotID})
 	return err
 }
