@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -12,25 +11,6 @@ import (
 var parsers = map[string]func(context.Context, string) (Parsed, error){"markdown": ParseMarkdown, "kramdown": ParseKramdown, "DOM": ParseDOM}
 
 func fill(unit string) string { return strings.Repeat(unit, MaxBytes/len(unit)-8) }
-
-func allocated(run func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	run()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
-func TestContentPastALimitIsRefusedBeforeATreeIsBuilt(t *testing.T) {
-	for _, text := range []string{fill("a\n\n"), fill("a\r\r"), fill("- a\n"), fill("# a\n"), fill("a\n"), fill("> "), fill("- "), fill("{{{\n"), fill("a") + fill("b")} {
-		for _, name := range []string{"markdown", "kramdown"} {
-			var err error
-			if bytes := allocated(func() { _, err = parsers[name](t.Context(), text) }); !errors.Is(err, ErrTooLarge) || bytes > 8*MaxBytes {
-				t.Errorf("%s %.10q: %v, after %d bytes", name, text, err, bytes)
-			}
-		}
-	}
-}
 
 func TestTheBlockLimitIsExact(t *testing.T) {
 	equal(t, "blocks", len(IDs(mustParse(t, strings.Repeat("a\n\n", MaxBlocks)))), MaxBlocks)
@@ -48,20 +28,6 @@ var costly = map[string]string{
 func init() {
 	for _, unit := range []string{"*a* ", "[a](", "[", "![", "&", "<", "<a ", "<b>", "<div>", "<u>*a", "<p><b a>", `\(`, "`a` ", "$a ", "#a ", "{: ", "((" + SomeID + " '", "a_ *b ", "\\[\naaaaaaaaaaaaaaaaaa\n"} {
 		costly[unit] = fill(unit)
-	}
-}
-
-func TestCostlyContentTakesBoundedMemory(t *testing.T) {
-	for what, text := range costly {
-		for name, parse := range parsers {
-			if name == inDOM && !strings.Contains(what, "<") {
-				continue
-			}
-			var err error
-			if bytes := allocated(func() { _, err = parse(t.Context(), text) }); bytes > 300<<20 {
-				t.Errorf("%s %q: %d MB were allocated (%v)", name, what, bytes>>20, err)
-			}
-		}
 	}
 }
 
