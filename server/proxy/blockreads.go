@@ -127,7 +127,7 @@ func getChildren[Arguments any](x *exchange, arguments *Arguments) error {
 		return err
 	}
 	return x.withShown([]string{x.request.Targets[0].ID}, func(parent *ast.Node) error {
-		blocks, printer := document.ByID(rootOf(parent)), newPrinter()
+		blocks, printer := document.ByID(document.RootOf(parent)), newPrinter()
 		children = slices.DeleteFunc(children, func(child childBlock) bool { return blocks[child.ID] == nil })
 		for i, child := range children {
 			block := blocks[child.ID]
@@ -174,7 +174,7 @@ func getBreadcrumb(x *exchange, arguments *breadcrumbOfBlock) error {
 		return err
 	}
 	return x.withShown([]string{arguments.ID}, func(block *ast.Node) error {
-		root := rootOf(block)
+		root := document.RootOf(block)
 		for i, crumb := range crumbs {
 			if crumb.ID != root.ID && crumb.ID != block.ID {
 				crumbs[i].Name = leadingText(cmp.Or(document.Find(root, crumb.ID), document.NewParagraph()), breadcrumbRunes)

@@ -35,7 +35,7 @@ func getOutline(x *exchange, arguments *outlineOfDocument) error {
 		return err
 	}
 	return x.withShown([]string{arguments.ID}, func(block *ast.Node) error {
-		return x.answerUnless(renameEntries(outline, document.ByID(rootOf(block)), newPrinter()), outline)
+		return x.answerUnless(renameEntries(outline, document.ByID(document.RootOf(block)), newPrinter()), outline)
 	})
 }
 
@@ -111,7 +111,7 @@ func getEditorView(x *exchange, arguments *editorView) error {
 	}
 	return x.withShown([]string{arguments.ID}, func(block *ast.Node) error {
 		var outermost []*ast.Node
-		for _, block := range slices.Collect(document.Blocks(rootOf(block))) {
+		for _, block := range slices.Collect(document.Blocks(document.RootOf(block))) {
 			if inView[block.ID] && !inView[block.Parent.ID] {
 				outermost = append(outermost, block)
 			} else if !inView[block.ID] && inView[block.Parent.ID] {

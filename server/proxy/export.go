@@ -47,7 +47,7 @@ func exportMarkdown(x *exchange, export *markdownExport) error {
 		return err
 	}
 	return x.withShown([]string{export.ID}, func(block *ast.Node) error {
-		root := rootOf(block)
+		root := document.RootOf(block)
 		if export.RefMode != nil && (*export.RefMode == refAsLink || *export.RefMode == refAsText) {
 			flattenRefs(root, *export.RefMode)
 		}

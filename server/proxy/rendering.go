@@ -52,13 +52,6 @@ func printShown[Print any](x *exchange, ids []string, print func(*ast.Node) (Pri
 	})
 }
 
-func rootOf(block *ast.Node) *ast.Node {
-	for block.Parent != nil {
-		block = block.Parent
-	}
-	return block
-}
-
 // printer prints trees in the kernel's formats. It is not safe for concurrent use.
 type printer struct{ engine *lute.Lute }
 

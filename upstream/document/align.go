@@ -126,7 +126,7 @@ func setCheckBox(item *ast.Node, mark byte) {
 // insertAt puts block into a container before next, or last if next is nil.
 func insertAt(container, next, block *ast.Node) {
 	if next == nil {
-		appendBlock(container, block)
+		AppendBlock(container, block)
 	} else {
 		next.InsertBefore(block)
 	}

@@ -256,3 +256,20 @@ func RenewIDs(n *ast.Node, keep func(id string) bool) {
 		taken[block.ID] = true
 	}
 }
+
+// RootOf gives the top of the tree that a node is in.
+func RootOf(n *ast.Node) *ast.Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
+}
+
+// AppendBlock adds a last block to a container. In a super block it goes before the closing marker.
+func AppendBlock(container, block *ast.Node) {
+	if last := container.LastChild; last != nil && last.Type == ast.NodeSuperBlockCloseMarker {
+		last.InsertBefore(block)
+	} else {
+		container.AppendChild(block)
+	}
+}

@@ -212,17 +212,8 @@ func completeBlocks(root *ast.Node) {
 			}
 			SetID(n, n.ID)
 			if n.IsContainerBlock() && n.Type != ast.NodeList && len(Children(n)) == 0 {
-				appendBlock(n, NewParagraph())
+				AppendBlock(n, NewParagraph())
 			}
 		}
-	}
-}
-
-// appendBlock adds a last block to a container.
-func appendBlock(container, block *ast.Node) {
-	if last := container.LastChild; last != nil && last.Type == ast.NodeSuperBlockCloseMarker {
-		last.InsertBefore(block)
-	} else {
-		container.AppendChild(block)
 	}
 }

@@ -131,11 +131,11 @@ func (p *planner) writable(block, replaced *ast.Node) *ast.Node {
 	children := Children(block)
 	for _, child := range children {
 		if n := p.nodes[child.ID]; n == nil || isWithin(n, map[*ast.Node]bool{replaced: true}) {
-			appendBlock(clone, p.writable(child, replaced))
+			AppendBlock(clone, p.writable(child, replaced))
 		}
 	}
 	if len(children) > 0 && len(Children(clone)) == 0 {
-		appendBlock(clone, filler(clone))
+		AppendBlock(clone, filler(clone))
 	}
 	return clone
 }

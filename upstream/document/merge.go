@@ -177,7 +177,7 @@ func (m *merger) block(e *entry) *ast.Node {
 		children = slices.Insert(children, 0, NewParagraph())
 	}
 	for _, child := range children {
-		appendBlock(block, child)
+		AppendBlock(block, child)
 	}
 	if block.Type == ast.NodeList {
 		numberItems(children, e)

@@ -136,7 +136,7 @@ func Move(blocks []*ast.Node, root *ast.Node, at Position) error {
 	var outermost, left []*ast.Node
 	folded := map[*ast.Node]map[string]bool{root: foldedAway(root)}
 	for _, block := range blocks {
-		if source := rootOf(block); !isWithin(block.Parent, moving) && !slices.Contains(outermost, block) {
+		if source := RootOf(block); !isWithin(block.Parent, moving) && !slices.Contains(outermost, block) {
 			if outermost, left = append(outermost, block), append(left, block.Parent); folded[source] == nil {
 				folded[source] = foldedAway(source)
 			}
@@ -185,13 +185,6 @@ func isWithin(n *ast.Node, blocks map[*ast.Node]bool) bool {
 		n = n.Parent
 	}
 	return n != nil
-}
-
-func rootOf(n *ast.Node) *ast.Node {
-	for n.Parent != nil {
-		n = n.Parent
-	}
-	return n
 }
 
 // SetTask ticks or clears the check box of an item, or of the nearest item around a block. It gives that item, or nil.

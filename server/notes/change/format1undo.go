@@ -126,7 +126,7 @@ func (u *Format1Undo) revert(ctx context.Context, root *ast.Node) error {
 			case to < len(siblings):
 				siblings[to].InsertBefore(block)
 			default:
-				appendChild(parent, block)
+				document.AppendBlock(parent, block)
 			}
 		}
 	}
@@ -149,7 +149,7 @@ func (u *Format1Undo) findRun(patch *format1Patch, siblings []*ast.Node) (from, 
 			to = len(siblings)
 		}
 		found = from <= to && (from > 0 || patch.PreviousID == "")
-		return from, to, found && (left == nil || format1Fingerprint(document.Children(rootOf(siblings[0]))...) == left.Fingerprint)
+		return from, to, found && (left == nil || format1Fingerprint(document.Children(document.RootOf(siblings[0]))...) == left.Fingerprint)
 	case len(left.BlockIDs) > 0:
 		from = index(left.BlockIDs[0])
 		to = from + len(left.BlockIDs)
@@ -158,13 +158,6 @@ func (u *Format1Undo) findRun(patch *format1Patch, siblings []*ast.Node) (from, 
 		return from, from, true
 	}
 	return to, to, to >= 0
-}
-
-func rootOf(block *ast.Node) *ast.Node {
-	for block.Parent != nil {
-		block = block.Parent
-	}
-	return block
 }
 
 // accountsFor reports whether blocks hold no words but those that the edit found or wrote.

@@ -229,7 +229,7 @@ func (p Patch) apply(roots []*ast.Node, resuming bool) error {
 			if parent.Type == ast.NodeList {
 				return ErrChanged
 			}
-			appendChild(parent, document.NewParagraph())
+			document.AppendBlock(parent, document.NewParagraph())
 		}
 	}
 	// A block whose parent is gone, or is now inside it, is in no document.
@@ -282,7 +282,7 @@ func (c BlockChange) rewrite(old *ast.Node) *ast.Node {
 		setFold(block, foldOf(old))
 	}
 	for _, child := range document.Children(old) {
-		appendChild(block, child)
+		document.AppendBlock(block, child)
 	}
 	if old.Parent != nil {
 		old.InsertBefore(block)
@@ -311,17 +311,9 @@ func (s *Slot) fill(blocks forest, block *ast.Node) bool {
 	case s.PreviousID == "" && len(document.Children(parent)) > 0:
 		document.Children(parent)[0].InsertBefore(block)
 	case s.PreviousID == "" || s.NextID == "":
-		appendChild(parent, block)
+		document.AppendBlock(parent, block)
 	default:
 		return false
 	}
 	return true
-}
-
-func appendChild(container, block *ast.Node) {
-	if last := container.LastChild; last != nil && last.Type == ast.NodeSuperBlockCloseMarker {
-		last.InsertBefore(block)
-	} else {
-		container.AppendChild(block)
-	}
 }
